@@ -1,0 +1,1 @@
+"""Lowdim without the window."""

@@ -1,0 +1,1 @@
+"""Data sets: reading them, and preparing their rows for a method."""

@@ -1,0 +1,57 @@
+"""What a file becomes once it is read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ..arrays import Array, Table
+
+Role = Literal["measurement", "label", "name", "ignored"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read: what a preview shows, and lets the user correct."""
+
+    path: Path | None  # None for pasted text
+    options: dict[str, Any]  # the options that were given to `load`, as JSON values
+    sheets: list[str] = field(default_factory=list)  # the sheets or arrays to choose from
+    sheet: str | None = None
+    header: int | None = None  # the header's line, from 1; 0 for none; None if the format fixes it
+    transposed: bool = False
+    may_be_transposed: bool = False  # samples are likely in columns, so the window offers it
+    similarity: str | None = None  # the rule that turned similarities into distances
+    roles: dict[str, Role] = field(default_factory=dict)  # every column of a table, in order
+    preview: list[list[str]] = field(default_factory=list)  # its first rows, under `roles`
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """A table of measurements or a matrix of distances, with a name and labels for each row."""
+
+    kind: Literal["table", "distances"]
+    # Rows x numeric columns with NaN for an empty cell, or the square matrix with NaN for a
+    # missing pair. Floats; a table may be a CSR array.
+    numbers: Table
+    names: list[str]
+    columns: list[str]
+    # Groups are text, with "" for none. Quantities are floats, with NaN for none.
+    labels: dict[str, list[Any]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    title: str = "data"
+    reading: Reading | None = None
+    bare: bool = False  # made from an array in a program, whose units are the caller's choice
+
+    @property
+    def values(self) -> Table | None:
+        return self.numbers if self.kind == "table" else None
+
+    @property
+    def distances(self) -> Array | None:
+        return self.numbers if self.kind == "distances" else None
+
+    def __len__(self) -> int:
+        return self.numbers.shape[0]
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.title!r}: {self.kind}, {len(self)} x {self.numbers.shape[1]}>"

@@ -1,0 +1,12 @@
+"""The one kind of refusal."""
+
+
+class LowdimError(Exception):
+    """A refusal in the user's words: the cause and its place, then the remedy.
+
+    `parameter` names the setting at fault, so that the window can mark its control.
+    """
+
+    def __init__(self, cause: str, *, remedy: str = "", parameter: str | None = None) -> None:
+        super().__init__(f"{cause} {remedy}".strip())
+        self.parameter = parameter

@@ -1,0 +1,1 @@
+"""Distances, neighbours, graphs and eigenpairs, shared among methods."""

@@ -1,0 +1,1 @@
+"""Optimisers and their compiled kernels, shared among methods."""
