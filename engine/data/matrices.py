@@ -1,0 +1,185 @@
+"""Checking a square matrix of distances, and making one from similarities."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..arrays import Array, Table, dense
+from ..errors import LowdimError
+from ..memory import require_memory
+from ..progress import report
+from ..wording import counted
+
+SIMILARITY_RULES = {
+    "subtract": "the largest similarity minus the similarity",
+    "one-minus": "1 minus the similarity",
+    "one-minus-absolute": "1 minus the similarity without its sign",
+    "euclidean": "the square root of s(i,i) + s(j,j) - 2 s(i,j)",
+    "reciprocal": "1 divided by the similarity",
+    "negative-log": "minus the logarithm of the similarity over the largest one",
+}
+
+TILE = 256  # A tile and its mirror image fit in the cache together.
+NOISE = 1e-6  # Relative to the largest entry: what single precision leaves behind.
+
+
+def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[str]]:
+    """A symmetric copy with a zero diagonal and NaN for missing pairs, and notes on repairs."""
+    result, notes = _symmetric(matrix, names)
+    noise = NOISE * _largest(result)
+    if (off := np.abs(result.diagonal()) > noise).any():
+        notes.append(
+            f"{counted(int(off.sum()), 'distance')} from a row to itself, the first at "
+            f'"{names[off.argmax()]}", set to zero.'
+        )
+    np.fill_diagonal(result, 0)
+    least = np.fmin.reduce(result, axis=None, initial=0)
+    if least < -noise:
+        raise _negative(result, result < -noise, names)
+    if least < 0:
+        np.maximum(result, 0, out=result)
+    return result, notes
+
+
+def from_similarities(
+    matrix: Table, names: Sequence[str], rule: str | None
+) -> tuple[Array, str, list[str]]:
+    """Distances, the rule that gave them, and notes."""
+    alike, notes = _symmetric(matrix, names, signed=True)
+    own = alike.diagonal().copy()
+    top = _largest(alike)
+    if not (own > 0).all():
+        # The diagonal was left out, so the top of the scale has to come from the other entries.
+        np.fill_diagonal(alike, np.nan)
+        top = float(np.fmax.reduce(alike, axis=None, initial=-np.inf))
+        if top > 0:
+            # Strictly above every pair, or the most alike two would land on one spot.
+            top = next((end for end in (1.0,) if top <= end), float(np.floor(top)) + 1)
+        own[:] = top
+    signed = np.fmin.reduce(alike, axis=None, initial=0) < 0
+    uneven = np.ptp(own) > NOISE * abs(top)
+    if rule is None:
+        is_one = abs(top - 1) <= NOISE
+        rule = "euclidean" if uneven or (signed and is_one) else "subtract"
+        rule = "one-minus" if rule == "subtract" and is_one else rule
+    notes.append(f"Read as similarities. Each distance is {SIMILARITY_RULES[rule]}.")
+    np.fill_diagonal(alike, np.nan)
+    _require_range(alike, names, rule, top)
+    if rule == "euclidean":
+        squares = own[:, None] + own - 2 * alike
+        result = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+    elif rule == "reciprocal":
+        result = 1 / alike
+    elif rule == "negative-log":
+        result = np.log(top / alike)
+    elif rule == "subtract":
+        result = top - alike
+    else:
+        result = 1 - (alike if rule == "one-minus" else np.abs(alike))
+    np.fill_diagonal(result, 0)
+    return np.maximum(result, 0, out=result), rule, notes
+
+
+def _require_range(alike: Array, names: Sequence[str], rule: str, top: float) -> None:
+    if rule in ("reciprocal", "negative-log"):
+        outside, need = alike <= 0, "above 0"
+    elif rule.startswith("one-minus") and top > 1 + NOISE:
+        outside, need = (alike if rule == "one-minus" else np.abs(alike)) > 1 + NOISE, "up to 1"
+    else:
+        return
+    if outside.any():
+        raise LowdimError(
+            f'The rule "{rule}" needs similarities {need}, but the one between '
+            f"{_pair(outside, names)} is {alike[outside][0]:g}.",
+            remedy='Use the rule "subtract".',
+            parameter="similarity",
+        )
+
+
+def _symmetric(
+    matrix: Table, names: Sequence[str], *, signed: bool = False
+) -> tuple[Array, list[str]]:
+    shape = np.shape(matrix)
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise LowdimError(
+            f"A matrix of distances must be square, but this one is {' x '.join(map(str, shape))}.",
+            remedy="Give one row and one column for each object, or read it as a table.",
+            parameter="kind",
+        )
+    size = shape[0]
+    require_memory(10 * size**2, f"A matrix of {size:,} objects", remedy="Use fewer objects.")
+    source = dense(matrix)
+    largest = _largest(source)
+    if np.isinf(largest):
+        raise LowdimError(
+            f"The entry between {_pair(np.isinf(source), names)} is infinite.",
+            remedy="Give it a finite value, or leave it empty.",
+        )
+    # Checked before averaging, which could hide a negative entry behind its mirror image.
+    if not signed and np.fmin.reduce(source, axis=None, initial=0) < -NOISE * largest:
+        raise _negative(source, source < -NOISE * largest, names)
+
+    result = np.empty(shape)
+    worst, worst_pair, mirrored, missing = 0.0, (0, 0), 0, 0
+    for rows, columns in _tiles(size):
+        one, other = source[rows, columns].astype(float), source[columns, rows].T.astype(float)
+        gaps = np.abs(one - other)
+        mean = (one + other) / 2
+        if (holes := np.isnan(gaps)).any():
+            mean[holes], gaps[holes] = np.fmax(one[holes], other[holes]), 0
+            holes = np.triu(holes, 1) if rows == columns else holes
+            lost = int(np.isnan(mean[holes]).sum())
+            missing, mirrored = missing + lost, mirrored + int(holes.sum()) - lost
+        row, column = divmod(int(gaps.argmax()), gaps.shape[1])
+        if gaps[row, column] > worst:
+            worst, worst_pair = gaps[row, column], (rows.start + row, columns.start + column)
+        result[rows, columns], result[columns, rows] = mean, mean.T
+
+    notes = []
+    if worst > max(NOISE * largest, _last_digit(source, largest)):
+        i, j = worst_pair
+        notes.append(
+            "The matrix is not symmetric, so each pair was averaged. The widest gap is between "
+            f'"{names[i]}" and "{names[j]}": {source[i, j]:g} one way, {source[j, i]:g} the other.'
+        )
+    if mirrored + missing == size * (size - 1) // 2 and mirrored:
+        notes.append("One triangle of the matrix was given, and was mirrored.")
+    elif mirrored:
+        notes.append(f"{counted(mirrored, 'empty cell')} filled from across the diagonal.")
+    if missing:
+        notes.append(f"The matrix has no value for {counted(missing, 'pair')}.")
+    return result, notes
+
+
+def _tiles(size: int) -> Iterator[tuple[slice, slice]]:
+    for top in range(0, size, TILE):
+        report("Checking the matrix", top / size)
+        for left in range(top, size, TILE):
+            yield slice(top, top + TILE), slice(left, left + TILE)
+
+
+def _largest(matrix: Array) -> float:
+    ends = (end.reduce(matrix, axis=None, initial=0) for end in (np.fmax, np.fmin))
+    return max(abs(float(end)) for end in ends)
+
+
+def _last_digit(matrix: Array, largest: float) -> float:
+    """One unit of the last decimal written, where that is too fine to mean anything."""
+    corner = np.nan_to_num(matrix[:50, :50].astype(float))
+    for decimals in range(1, 7):
+        if np.allclose(corner, corner.round(decimals), rtol=1e-12, atol=0):
+            return min(1.01 * 10.0**-decimals, largest / 200)
+    return 0.0
+
+
+def _pair(mask: Array, names: Sequence[str]) -> str:
+    row, column = divmod(int(mask.argmax()), len(mask))
+    return f'"{names[row]}" and "{names[column]}"'
+
+
+def _negative(matrix: Array, mask: Array, names: Sequence[str]) -> LowdimError:
+    return LowdimError(
+        f"The distance between {_pair(mask, names)} is negative ({matrix[mask][0]:g}).",
+        remedy="Correct it, or read the matrix as similarities if that is what it holds.",
+        parameter="kind",
+    )
