@@ -1,1 +1,48 @@
-"""Lowdim without the window."""
+"""Lowdim without the window: `load` a file, `embed` it, and `score` the map."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if __name__ != "lowdim.engine":
+    # Modules under a second name would corrupt Numba's cache.
+    raise ImportError("Import this package as lowdim.engine.")
+
+if TYPE_CHECKING:
+    from .data.dataset import Dataset
+    from .data.load import join_labels, load
+    from .embedding import Embedding, Frame
+    from .errors import LowdimError
+    from .run import embed, iterate
+
+__all__ = [
+    "Dataset",
+    "Embedding",
+    "Frame",
+    "LowdimError",
+    "embed",
+    "iterate",
+    "join_labels",
+    "load",
+]
+
+# Names are imported on first use, so that the window can open before Numba is loaded.
+_HOMES = {
+    "Dataset": ".data.dataset",
+    "Embedding": ".embedding",
+    "Frame": ".embedding",
+    "LowdimError": ".errors",
+    "embed": ".run",
+    "iterate": ".run",
+    "join_labels": ".data.load",
+    "load": ".data.load",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

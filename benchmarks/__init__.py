@@ -1,0 +1,1 @@
+"""Lowdim beside its peers. Run `make bench`, or `make bench CASES="sammon reading"`."""

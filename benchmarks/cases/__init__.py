@@ -1,0 +1,1 @@
+"""Each file here has a `rows()` that measures one topic."""

@@ -1,0 +1,39 @@
+"""The data that the benchmarks run on."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from lowdim.engine.arrays import Array
+from lowdim.engine.data.samples import sample
+
+_FASHION = Path("/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz")
+
+
+@cache
+def _fashion() -> Array:
+    return np.frombuffer(gzip.decompress(_FASHION.read_bytes()), "u1", offset=16).reshape(-1, 784)
+
+
+def fashion(rows: int) -> Array:
+    """The last rows of Fashion-MNIST's training images (Debian's dataset-fashion-mnist)."""
+    return _fashion()[-rows:].astype(float)
+
+
+def digits() -> Array:
+    return sample("digits").numbers
+
+
+def swiss_roll(rows: int) -> Array:
+    return sample("swiss-roll", rows, seed=11).numbers
+
+
+def mixture(rows: int, columns: int) -> Array:
+    """Twelve overlapping groups, with variance that falls from column to column."""
+    rng = np.random.default_rng(12)
+    points = rng.standard_normal((rows, columns))
+    points += 2.5 * rng.standard_normal((12, columns))[rng.integers(12, size=rows)]
+    points /= np.sqrt(np.arange(1, columns + 1))
+    return points

@@ -1,0 +1,54 @@
+"""Making a Dataset of whatever a program passes in."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Table, dense, is_sparse
+from ..errors import LowdimError
+from .dataset import Dataset
+from .matrices import checked_distances
+
+
+def as_dataset(data: Any, precomputed: bool = False) -> Dataset:
+    """A Dataset as it is; any array-like as a table, or as a distance matrix if `precomputed`."""
+    if isinstance(data, Dataset):
+        if data.kind == "distances" or not precomputed:
+            return data
+        matrix, notes = checked_distances(dense(data.numbers), data.names)
+        return Dataset("distances", matrix, data.names, data.names, data.labels, notes, data.title)
+    numbers = as_numbers(data)
+    names = list(map(str, range(1, numbers.shape[0] + 1)))
+    if precomputed:
+        matrix, notes = checked_distances(dense(numbers), names)
+        return Dataset("distances", matrix, names, names, notes=notes, bare=True)
+    given = getattr(data, "columns", None)
+    numbered = (f"column {number + 1}" for number in range(numbers.shape[1]))
+    return Dataset(
+        "table", numbers, names, list(map(str, numbered if given is None else given)), bare=True
+    )
+
+
+def as_numbers(data: Any) -> Table:
+    """An array-like as a 2-D array of floats, sparse if it was."""
+    if is_sparse(data):
+        from scipy.sparse import csr_array
+
+        return csr_array(data, dtype=np.float64)
+    try:
+        array = np.asanyarray(data)
+        if np.iscomplexobj(array):
+            raise TypeError("some are complex")
+        if array.dtype != np.float32:
+            array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise LowdimError(
+            f"The data is not a table of real numbers: {error}.",
+            remedy="Pass rows of equal length that hold only numbers, or open a file with load().",
+        ) from None
+    if array.ndim != 2 or not array.size:
+        raise LowdimError(
+            f"The data has shape {array.shape}, and a table needs rows and columns.",
+            remedy="Pass a 2-D array with one row for each item.",
+        )
+    return np.asarray(np.ma.filled(array, np.nan))

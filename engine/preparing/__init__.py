@@ -1,0 +1,1 @@
+"""From a Dataset to the distinct, scaled rows that every method starts from."""

@@ -1,0 +1,95 @@
+"""Checking what was asked for, before any work is done."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from .arrays import Array
+from .data.coerce import as_numbers
+from .errors import LowdimError
+from .parameters import Param, Parameter, checked_values, parameters_of
+from .preparing.prepare import PREPARATION
+from .registry import Method, find_method
+
+
+def _shared(
+    *,
+    dims: Annotated[int, Param("Axes in the map.", label="Dimensions", min=1, max=50)] = 2,
+    seed: Annotated[
+        int, Param("The same seed gives the same map.", min=0, max=2**32 - 1, rare=True)
+    ] = 0,
+    landmarks: Annotated[
+        int | None,
+        Param(
+            "Fit the map on this many rows, and place the rest against them. "
+            "0 forces the exact method. Automatic uses landmarks only for large data.",
+            min=0,
+            rare=True,
+        ),
+    ] = None,
+) -> None:
+    """The parameters that every method takes."""
+
+
+SHARED = parameters_of(_shared)
+
+
+def parameters_for(method: Method) -> dict[str, Parameter]:
+    return {**method.parameters, **SHARED, **PREPARATION}
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    method: Method
+    given: dict[str, Any]
+    values: dict[str, Any]  # every parameter, checked
+    precomputed: bool
+    start_map: Array | None
+    pinned: Array | None
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        settings = {name: self.values[name] for name in PREPARATION}
+        return settings if self.method.uses_metric else settings | {"metric": "euclidean"}
+
+
+def make_request(name: str, given: dict[str, Any]) -> Request:
+    """Besides declared parameters, this takes `preset`, a map as `start`, and `pinned` rows."""
+    method, options = find_method(name), dict(given)
+    if (preset := options.pop("preset", None)) is not None:
+        options = {**_preset(method, preset), **options}
+    precomputed = str(options.get("metric")) == "precomputed"
+    if precomputed:
+        del options["metric"]
+    start_map = pinned = None
+    if "start" in method.parameters and not isinstance(options.get("start", ""), str):
+        start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
+        if (rows := options.pop("pinned", None)) is not None:
+            pinned = np.isin(np.arange(len(start_map)), rows)
+    values = checked_values(parameters_for(method), options, method.title)
+    if values.get("start") == "map" and start_map is None:
+        raise LowdimError(
+            "There is no map to start from.",
+            remedy="Make one first, or pass its coordinates as the start.",
+            parameter="start",
+        )
+    fewest, most = method.dims
+    if not fewest <= values["dims"] <= most:
+        span = f"{fewest}-D" if fewest == most else f"{fewest}-D to {most}-D"
+        raise LowdimError(
+            f"{method.title} makes only {span} maps, not {values['dims']}-D ones.",
+            remedy="Change the dimensions, or choose another method.",
+            parameter="dims",
+        )
+    return Request(method, given, values, precomputed, start_map, pinned)
+
+
+def _preset(method: Method, name: str) -> dict[str, Any]:
+    for known, settings in method.presets.items():
+        if known.lower() == str(name).lower():
+            return dict(settings)
+    raise LowdimError(
+        f'{method.title} has no preset "{name}".',
+        remedy=f"It has {', '.join(method.presets) or 'none'}.",
+    )

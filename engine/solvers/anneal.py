@@ -1,0 +1,67 @@
+"""Stochastic descent on pairs, with a step that falls slowly while the map is still deciding."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array
+from .pairs import Pairs
+
+HOT, WARM = 1.2, 0.06  # first steps: one that forgets the start, and one that keeps its shape
+_ORDERING = 0.3  # the map's broad order is settled by this step
+_ORDERING_FALL = 0.2
+_SLOWEST, _FASTEST = 0.075, 0.55  # the step's logarithm falls by this much in an iteration
+_PATIENCE = 0.4
+# A row finds its place in so many moves, however many rows there are to take them from.
+_MOST_ROUNDS = 2_000
+
+
+def anneal(
+    pairs: Pairs,
+    axes: Array,
+    first_step: float,
+    iterations: int,
+    rng: np.random.Generator,
+    pinned: Array | None = None,
+) -> Iterator[tuple[Array, float]]:
+    """Yield a copy of the axes after each iteration, and the share of the cooling that is done."""
+    count = len(pairs)
+    # Under Sammon's weights a crowded row is pulled harder, so it takes smaller steps.
+    rates = pairs.reach.copy() if pairs.sammon else np.ones(count)
+    step = first_step / min(1.0, float(np.quantile(rates, 0.1)) / 0.7)
+    hottest, settled = step, 0.3 / count
+    # Near twins come to rest only when the step is smaller than the gap between them.
+    coldest = min(settled, max(pairs.least, 1e-8)) if pairs.sammon else settled
+    if pinned is not None:
+        rates[pinned] = 0
+    rates = rates.astype(pairs.dtype)
+    queue, fall = np.empty(0, np.int64), _ORDERING_FALL
+    for left in range(iterations, 0, -1):
+        remaining = math.log(step / coldest)
+        fall = min(max(fall if step > settled else 2.0, remaining / left), remaining)
+        if len(queue) < _MOST_ROUNDS:
+            queue = np.concatenate([queue, rng.permutation(count)])
+        # The last steps average out the noise, which takes every pair.
+        length = min(count, _MOST_ROUNDS if step > 2 * settled else count)
+        rounds, queue, before = queue[:length], queue[length:], axes
+        axes, next_step = axes.copy(), step * math.exp(-fall)
+        pairs.relax(axes, rates, rounds, step, next_step)
+        step = next_step
+        yield axes, math.log(hottest / step) / math.log(hottest / coldest)
+        if fall == remaining:
+            return
+        fall = _next_fall(axes, before, step, count)
+
+
+def _next_fall(axes: Array, before: Array, step: float, count: int) -> float:
+    """Jitter alone moves rows in proportion to the step. More than that means that they are
+    still hopping between valleys, and cooling too fast would trap them."""
+    if _ORDERING < step < HOT:
+        return _ORDERING_FALL
+    moves = (axes - before).ravel()
+    size = np.vdot(axes, axes) - np.square(axes.sum(axis=1)).sum() / count
+    unrest = float(np.vdot(moves, moves) / max(size * step, 1e-30))
+    # Small data has fewer moves in an iteration, so it needs more of them.
+    fastest = _FASTEST * min(max(count / _MOST_ROUNDS, 0.4), 1)
+    return min(max(_PATIENCE / max(unrest, 1e-9), _SLOWEST), fastest)

@@ -1,0 +1,103 @@
+"""The ways to put further rows on a finished map, for `transform` and for landmarks alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Table, is_sparse
+from ..compiled import fast_kernel, index
+from ..geometry.components import project
+from ..geometry.neighbours import nearest
+from ..geometry.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class ByProjection:
+    """For linear maps."""
+
+    mean: Array
+    axes: Array
+
+    def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
+        return project(rows, self.mean, self.axes)
+
+
+@dataclass(frozen=True, eq=False)
+class ByStress:
+    """Each row goes where its distances to the fitted rows are best kept."""
+
+    sammon: bool
+
+    def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
+        return place_by_stress(fitted.reach(rows), coords, fitted.weights, self.sammon)
+
+
+@dataclass(frozen=True, eq=False)
+class ByNeighbours:
+    """Each row is rebuilt from its nearest fitted rows, and goes to the same blend of theirs."""
+
+    k: int = 10
+
+    def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
+        near = nearest(fitted, rows, self.k)
+        scale = np.maximum(near.distances[:, -1:], 1e-150)
+        closeness = 1 / np.maximum(near.distances / scale, 1e-9) ** 2
+        if fitted.euclidean and not is_sparse(rows):
+            offsets = (fitted.points[near.rows] - rows[:, None]) / scale[:, None]
+            # The penalty on far neighbours keeps a row from being flung outside them.
+            gram = offsets @ offsets.mT + 0.1 * np.eye(closeness.shape[1]) / closeness[:, None]
+            closeness = np.linalg.solve(gram, np.ones((*closeness.shape, 1)))[..., 0]
+        return np.einsum(
+            "ik,ikq->iq", closeness / closeness.sum(1, keepdims=True), coords[near.rows]
+        )
+
+
+def place_by_stress(targets: Array, coords: Array, weights: Array, sammon: bool) -> Array:
+    """For each row of `targets`, the place whose distances to `coords` best match it."""
+    centre = np.median(coords, axis=0)
+    out = np.empty((len(targets), coords.shape[1]))
+    axes = tuple(np.ascontiguousarray((coords - centre).T, np.float32))
+    _majorise(out, targets, axes, weights.astype(np.float32), sammon)
+    return out + centre
+
+
+@fast_kernel
+def _majorise(
+    out: Array, targets: Array, axes: tuple[Array, ...], masses: Array, sammon: bool
+) -> None:
+    """Start beside the nearest fitted row, and take over-relaxed Guttman steps."""
+    dims, count = len(axes), index(len(masses))
+    weight, pull = np.empty(len(masses), np.float32), np.empty(len(masses), np.float32)
+    force, spot = np.empty(len(masses), np.float32), np.empty(dims, np.float32)
+    for i in range(len(out)):
+        total, least, typical = np.float32(0), np.float32(1e30), np.float32(0)
+        for j in range(count):
+            target = max(np.float32(targets[i, j]), np.float32(1e-20))
+            weight[j] = masses[j] / target if sammon else masses[j]
+            pull[j] = weight[j] * target
+            total += weight[j]
+            typical += pull[j]
+            least = min(least, target)
+        closest = 0
+        while np.float32(targets[i, closest]) > least:
+            closest += 1
+        for q in range(dims):
+            spot[q] = axes[q][closest]
+        settled = (2e-4 * typical / total) ** 2
+        for _ in range(60):
+            for j in range(count):
+                squared = np.float32(1e-30)
+                for q in range(dims):
+                    squared += (spot[q] - axes[q][j]) * (spot[q] - axes[q][j])
+                force[j] = pull[j] / np.sqrt(squared) - weight[j]
+            moved = 0.0
+            for q in range(dims):
+                move, here, axis = np.float32(0), spot[q], axes[q]
+                for j in range(count):
+                    move += force[j] * (here - axis[j])
+                spot[q] += 1.7 * move / total
+                moved += (move / total) ** 2
+            if moved < settled:
+                break
+        for q in range(dims):
+            out[i, q] = spot[q]

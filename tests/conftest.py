@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def samples():
+    """The folder of real users' files, which is not part of the project."""
+    if not (folder := os.environ.get("LOWDIM_SAMPLES")):
+        pytest.skip("LOWDIM_SAMPLES is not set")
+    return Path(folder)
