@@ -1,0 +1,160 @@
+"""Graphs over a space's rows, and joining one that is in pieces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..compiled import index, kernel
+from ..threads import in_parallel, spans
+from ..wording import counted
+from .neighbours import neighbours
+from .space import Space
+
+
+class Adjacency(NamedTuple):
+    """Each edge from both ends, in CSR form: row i has `ends[starts[i]:starts[i + 1]]`."""
+
+    starts: Array
+    ends: Array
+    edges: Array  # which of the graph's edges each entry is
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Undirected edges among `count` rows, each listed once with its earlier row first."""
+
+    count: int
+    pairs: Array
+    lengths: Array  # in the space's units
+    bridges: Array  # a mask of the edges that were added to join pieces
+
+    @staticmethod
+    def of(count: int, pairs: Array, lengths: Array) -> "Graph":
+        """From pairs in any order and direction, which may repeat."""
+        first, second = pairs.T
+        keys = np.minimum(first, second).astype(np.int64) * count + np.maximum(first, second)
+        keys, kept = np.unique(keys, return_index=True)
+        pairs = np.column_stack(np.divmod(keys, count))
+        return Graph(count, pairs, lengths[kept].astype(float), np.zeros(len(pairs), bool))
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(*_adjacency(self.count, self.pairs))
+
+    @cached_property
+    def pieces(self) -> Array:
+        """For each row, the earliest row that it is connected to."""
+        return spanning(self.count, self.pairs)[0]
+
+    def csr(self, values: Array | None = None):  # noqa: ANN201 (SciPy is imported when needed)
+        """A symmetric sparse matrix of one value for each edge, by default its length."""
+        from scipy.sparse import csr_array
+
+        starts, ends, edges = self.adjacency
+        values = self.lengths if values is None else values
+        return csr_array((values[edges], ends.copy(), starts.copy()), (self.count, self.count))
+
+    def only(self, kept: Array) -> "Graph":
+        return Graph(self.count, self.pairs[kept], self.lengths[kept], self.bridges[kept])
+
+    def with_bridges(self, pairs: Array, lengths: Array) -> "Graph":
+        return Graph(
+            self.count,
+            np.vstack([self.pairs, np.sort(pairs, axis=1)]),
+            np.concatenate([self.lengths, lengths]),
+            np.concatenate([self.bridges, np.ones(len(pairs), bool)]),
+        )
+
+
+def neighbour_graph(space: Space, k: int) -> Graph:
+    """Two rows are joined if either is among the other's `k` nearest."""
+    near = neighbours(space, k)
+    pairs = np.column_stack([np.repeat(np.arange(len(space)), k), near.rows.ravel()])
+    return Graph.of(len(space), pairs, near.distances.ravel())
+
+
+def connected_neighbour_graph(space: Space, k: int) -> Graph:
+    """The K-nearest graph in one piece. It is shared with other callers: do not write to it."""
+    return space.remember(("graph", k), lambda: connected(space, neighbour_graph(space, k)))
+
+
+def connected(space: Space, graph: Graph) -> Graph:
+    """Add the shortest bridges that make the graph one piece (Borůvka's rounds)."""
+    partners, gaps = np.arange(graph.count), np.zeros(graph.count)
+    while (pieces := graph.pieces).any():
+        # The others all reach out, so the largest piece need not.
+        rows = np.flatnonzero(pieces != np.bincount(pieces).argmax())
+        stale = rows[pieces[partners[rows]] == pieces[rows]]
+        partners[stale], gaps[stale] = nearest_outside(space, stale, pieces)
+        rows = rows[np.argsort(gaps[rows].astype(np.float32), kind="stable")]
+        rows = rows[np.sort(np.unique(pieces[rows], return_index=True)[1])]
+        pairs = np.column_stack([rows, partners[rows]])
+        joins = spanning(graph.count, pieces[pairs])[1]
+        graph = graph.with_bridges(pairs[joins], gaps[rows[joins]])
+    return graph
+
+
+def nearest_outside(space: Space, rows: Array, pieces: Array) -> tuple[Array, Array]:
+    """For each of `rows`, the nearest row of another piece, and how far away it is."""
+    partners, gaps = np.empty(len(rows), np.int64), np.empty(len(rows))
+
+    def search(part: slice) -> None:
+        distances = space.block(rows[part])
+        np.putmask(distances, pieces[rows[part], None] == pieces, np.inf)
+        # In single precision, so that ties stay ties in any units.
+        partners[part] = distances.astype(np.float32).argmin(axis=1)
+        gaps[part] = distances[np.arange(len(distances)), partners[part]]
+
+    in_parallel(search, spans(len(rows), max(16, 2**18 // len(space))), "Joining pieces")
+    return partners, gaps
+
+
+def bridging_notes(graph: Graph) -> list[str]:
+    """One sentence if the graph had to be bridged, and otherwise none."""
+    if not (bridges := int(graph.bridges.sum())):
+        return []
+    pieces = len(np.unique(graph.only(~graph.bridges).pieces))
+    return [
+        f"The neighbour graph was in {pieces:,} pieces, so it was joined by "
+        f"{counted(bridges, 'bridge')}. How the pieces lie to each other is a guess."
+    ]
+
+
+@kernel
+def spanning(count: int, pairs: Array) -> tuple[Array, Array]:
+    """Each row's piece, named by its earliest row, and which pairs, in turn, joined two pieces."""
+    parents, joins = np.arange(count), np.zeros(len(pairs), np.bool_)
+    for edge in range(len(pairs)):
+        a, b = pairs[edge, 0], pairs[edge, 1]
+        while parents[a] != a:
+            parents[a] = parents[parents[a]]
+            a = parents[a]
+        while parents[b] != b:
+            parents[b] = parents[parents[b]]
+            b = parents[b]
+        joins[edge] = a != b
+        parents[max(a, b)] = min(a, b)
+    for row in range(count):
+        parents[row] = parents[parents[row]]
+    return parents, joins
+
+
+@kernel
+def _adjacency(count: int, pairs: Array) -> tuple[Array, Array, Array]:
+    starts = np.zeros(count + 2, np.int64)
+    for edge in range(len(pairs)):
+        starts[pairs[edge, 0] + 2] += 1
+        starts[pairs[edge, 1] + 2] += 1
+    for row in range(count):
+        starts[row + 2] += starts[row + 1]
+    ends, edges = np.empty(2 * len(pairs), np.int64), np.empty(2 * len(pairs), np.int64)
+    for edge in range(len(pairs)):
+        for side in range(2):
+            row = pairs[edge, side]
+            slot = index(starts[row + 1])
+            ends[slot], edges[slot] = pairs[edge, 1 - side], edge
+            starts[row + 1] += 1
+    return starts[:-1], ends, edges
