@@ -1,0 +1,132 @@
+"""Principal coordinates analysis: classical scaling with its spectrum and its corrections."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Array, Table
+from .align import axis_signs, with_dims
+from .eigen import leading_eigenpairs
+from .scaling import double_centred
+from .space import Space
+
+Correction = Literal["none", "lingoes", "cailliez"]
+Operator = Callable[[Array], Array]
+
+# Up to this many rows every eigenvalue is found.
+FULL_SPECTRUM_ROWS = 1_000
+# Relative to the largest, an eigenvalue this small is rounding.
+_ZERO = 1e-11
+_CAILLIEZ_STEPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class ByScaling:
+    """Gower's formula for adding a point: linear in its squared distances to the fitted rows."""
+
+    axes: Array
+    offset: Array
+    added: float = 0.0  # Cailliez's constant
+
+    def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
+        distances = fitted.reach(rows)
+        return (distances * (distances + 2 * self.added)) @ self.axes - self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Ordination:
+    coords: Array
+    eigenvalues: Array  # descending: all of them, or on large data the leading ones
+    lowest: float  # the last eigenvalue; on large data, a bound that it does not exceed
+    total: float  # the positive eigenvalues' sum; on large data with negative ones, at least this
+    constant: float  # of the correction
+    place: ByScaling
+
+
+def ordinate(space: Space, dims: int, correction: Correction = "none") -> Ordination:
+    """Classical scaling of a space's distances, corrected to be Euclidean if that is asked for."""
+    weights, count = space.weights, len(space)
+    squared = np.square(space.matrix())
+    plain = double_centred(squared, weights)
+    root = np.sqrt(weights / weights.sum())[:, None]
+
+    def centring(block: Array) -> Array:
+        return block - root * (root.T @ block)
+
+    added = shift = constant = 0.0
+    if correction == "lingoes":
+        constant = shift = -_lowest(plain, count)[0]
+    elif correction == "cailliez":
+        linear = double_centred(space.matrix(), weights)
+        constant = added = _cailliez(plain, linear, centring, count)
+        shift = added**2 / 2
+        squared += 2 * added * space.matrix()
+    means = squared @ weights / weights.sum()
+    trace = weights @ means / 2 + shift * (count - 1)
+    values, vectors, seen = _spectrum(
+        lambda block: plain(block) + shift * centring(block), count, dims
+    )
+    sizes = np.sqrt(np.maximum(values[: vectors.shape[1]], 0))
+    coords = vectors * sizes / np.sqrt(weights)[:, None]
+    coords *= axis_signs(coords)
+    # Without the shift, a new row that equals a fitted one lands on it.
+    divisors = sizes**2 - shift
+    usable = np.abs(divisors) > _ZERO * values[0]
+    axes = coords * weights[:, None] * np.divide(-0.5, divisors, where=usable, out=0 * divisors)
+    axes = with_dims(axes, dims)
+    return Ordination(
+        with_dims(coords, dims),
+        values,
+        min(float(seen[-1]), 0.0),
+        float(trace - seen[seen < 0].sum()),
+        constant,
+        ByScaling(axes, means @ axes, added),
+    )
+
+
+def _spectrum(times: Operator, count: int, dims: int) -> tuple[Array, Array, Array]:
+    """The eigenvalues, the leading vectors, and the eigenvalues within the subspace searched."""
+    if count <= FULL_SPECTRUM_ROWS:
+        values, vectors = np.linalg.eigh(times(np.eye(count)))
+        values = _tidied(values[::-1])
+        return values, vectors[:, ::-1][:, :dims], values
+    blocks, images = [], []
+
+    def recorded(block: Array) -> Array:
+        blocks.append(block)
+        images.append(times(block))
+        return images[-1]
+
+    values, vectors = leading_eigenpairs(recorded, count, dims)
+    seen = np.linalg.eigvalsh(np.hstack(blocks).T @ np.hstack(images))
+    return _tidied(values), vectors, _tidied(seen[::-1])
+
+
+def _tidied(values: Array) -> Array:
+    return np.where(np.abs(values) > _ZERO * values[0], values, 0.0)
+
+
+def _lowest(times: Operator, count: int) -> tuple[float, Array]:
+    """The most negative eigenvalue, or zero if there is none, and its vector."""
+    values, vectors = leading_eigenpairs(lambda block: -times(block), count, 1)
+    return (-float(values[0]) if values[0] > _ZERO * count else 0.0), vectors
+
+
+def _cailliez(squares: Operator, linear: Operator, centring: Operator, count: int) -> float:
+    """The least c that leaves B + 2c B1 + c^2 J / 2 with no negative eigenvalue.
+
+    Each step takes the c that just cures the worst direction. This rises to the root in a few
+    steps, where the usual formula takes every eigenvalue of an unsymmetric 2n x 2n matrix.
+    """
+    added = 0.0
+    for _ in range(_CAILLIEZ_STEPS):
+        value, worst = _lowest(
+            lambda x, c=added: squares(x) + 2 * c * linear(x) + c * c / 2 * centring(x), count
+        )
+        if not value:
+            break
+        constant, slope = (np.vdot(worst, times(worst)) for times in (squares, linear))
+        added = float(np.sqrt(4 * slope**2 - 2 * constant) - 2 * slope)
+    return added

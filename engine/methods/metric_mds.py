@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from ..registry import method
+from ..solvers.starts import Iterations, Start, Starts
+from ..solvers.stress import minimise_stress
+from ..task import Layout, Task
+
+
+@method(
+    "metric-mds",
+    "Metric MDS",
+    family="Distance preserving",
+    reference="Kruskal 1964; de Leeuw 1977",
+    objective="Metric stress",
+    allows_gaps=True,
+    keeps_units=True,
+    bytes_per_pair=8,
+)
+def metric_mds(
+    task: Task, *, start: Start = "random", iterations: Iterations = 500, starts: Starts = None
+) -> Iterator[Layout]:
+    """Keeps all distances equally, so the broad layout is truer than the fine detail.
+
+    It minimises Σ (δ − d)² / Σ δ² over pairs, where δ is the distance in the data and d the
+    distance on the map. Missing pairs are left out.
+    """
+    yield from minimise_stress(
+        task, task.space, sammon=False, start=start, iterations=iterations, starts=starts
+    )
