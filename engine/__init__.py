@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .embedding import Embedding, Frame
     from .errors import LowdimError
     from .run import embed, iterate
+    from .saving.project import open_project, save_project
 
 __all__ = [
     "Dataset",
@@ -23,6 +24,8 @@ __all__ = [
     "iterate",
     "join_labels",
     "load",
+    "open_project",
+    "save_project",
 ]
 
 # Names are imported on first use, so that the window can open before Numba is loaded.
@@ -35,6 +38,8 @@ _HOMES = {
     "iterate": ".run",
     "join_labels": ".data.load",
     "load": ".data.load",
+    "open_project": ".saving.project",
+    "save_project": ".saving.project",
 }
 
 

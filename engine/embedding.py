@@ -1,15 +1,17 @@
 """What a run gives: frames on the way, and an embedding at the end."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .arrays import Array, Table
+from .data.dataset import Dataset
 from .exhibits import Exhibit
 from .geometry.space import Space
+from .preparing.cache import within
 from .preparing.prepare import Prepared
 from .task import Placement
 from .threads import in_parallel, serial_blas, spans
@@ -94,6 +96,15 @@ class Embedding:
         coords[fresh] = unit * self.fit.placed(fitted, lambda s: new.points[fresh[s]], len(fresh))
         out[new.placed] = coords
         return out
+
+    def extended(self, data: Dataset, more: Dataset) -> "Embedding":
+        """This map for `data`, which is its own rows followed by `more`, with those placed."""
+        prepared = within(self.fit.prepared, data, np.arange(len(self.coords)))
+        coords = np.vstack([self.coords, self.transform(more)])
+        request = self.request | {"rows": prepared.rows}
+        return replace(
+            self, coords=coords, request=request, fit=replace(self.fit, prepared=prepared)
+        )
 
     def __repr__(self) -> str:
         return f"<Embedding {self.method}: {self.coords.shape[0]} x {self.coords.shape[1]}>"

@@ -69,7 +69,7 @@ class Parameter:
         try:
             if self.length == 1:
                 return self._plain(value)
-            items = tuple(map(self._plain, value))
+            items = tuple(map(self._plain, value if value is not None else ()))
             if items and self.length in (None, len(items)):
                 return items
         except (TypeError, ValueError, KeyError, OverflowError):

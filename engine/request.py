@@ -46,7 +46,8 @@ class Request:
     values: dict[str, Any]  # every parameter, checked
     precomputed: bool
     start_map: Array | None
-    pinned: Array | None
+    pinned: Array | None  # a mask
+    rows: Array | None  # the numbers of the only rows to map
 
     @property
     def preparation(self) -> dict[str, Any]:
@@ -55,18 +56,19 @@ class Request:
 
 
 def make_request(name: str, given: dict[str, Any]) -> Request:
-    """Besides declared parameters, this takes `preset`, a map as `start`, and `pinned` rows."""
+    """Besides declared parameters, this takes `preset`, `rows`, a map as `start`, and `pinned`."""
     method, options = find_method(name), dict(given)
     if (preset := options.pop("preset", None)) is not None:
         options = {**_preset(method, preset), **options}
     precomputed = str(options.get("metric")) == "precomputed"
     if precomputed:
         del options["metric"]
+    rows = _row_numbers(options.pop("rows", None))
     start_map = pinned = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
         start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
-        if (rows := options.pop("pinned", None)) is not None:
-            pinned = np.isin(np.arange(len(start_map)), rows)
+        if (held := _row_numbers(options.pop("pinned", None))) is not None:
+            pinned = np.isin(np.arange(len(start_map)), held)
     values = checked_values(parameters_for(method), options, method.title)
     if values.get("start") == "map" and start_map is None:
         raise LowdimError(
@@ -82,7 +84,16 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
             remedy="Change the dimensions, or choose another method.",
             parameter="dims",
         )
-    return Request(method, given, values, precomputed, start_map, pinned)
+    return Request(method, given, values, precomputed, start_map, pinned, rows)
+
+
+def _row_numbers(given: Any) -> Array | None:
+    if given is None:
+        return None
+    rows = np.ravel(given)
+    if rows.size and rows.dtype.kind not in "biu":
+        raise LowdimError("Rows must be given as numbers from 0, or as a mask.")
+    return np.flatnonzero(rows) if rows.dtype == bool else np.unique(rows).astype(np.int64)
 
 
 def _preset(method: Method, name: str) -> dict[str, Any]:

@@ -10,14 +10,14 @@ import numpy as np
 
 from .arrays import Array
 from .data.coerce import as_dataset
-from .data.dataset import Dataset
 from .embedding import Embedding, Fit, Frame
 from .errors import LowdimError
 from .exhibits import Exhibit, in_users_terms
 from .geometry.align import with_dims
 from .geometry.landmarks import choose_landmarks
 from .memory import require_memory
-from .preparing.prepare import Prepared, prepare
+from .preparing.cache import PreparedCache
+from .preparing.prepare import Prepared
 from .progress import report
 from .registry import DEFAULT_METHOD, all_methods
 from .request import Request, make_request
@@ -45,14 +45,13 @@ def iterate(data: Any, method: str = DEFAULT_METHOD, **params: Any) -> Iterator[
 
 def _start(data: Any, method: str, params: dict[str, Any]) -> "Run":
     request = make_request(method, params)
-    dataset = as_dataset(data, request.precomputed)
-    require_suitable(dataset, request)
-    return Run(prepare(dataset, **request.preparation), request)
+    return start_run(PreparedCache(as_dataset(data, request.precomputed)), request)
 
 
-def require_suitable(data: Dataset, request: Request) -> None:
-    if objection := request.method.objection(data):
+def start_run(cache: PreparedCache, request: Request) -> "Run":
+    if objection := request.method.objection(cache.data):
         raise LowdimError(objection, remedy="Choose another method, such as Sammon mapping.")
+    return Run(cache.get(request.preparation, request.rows), request)
 
 
 class Run:

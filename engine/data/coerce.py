@@ -1,11 +1,13 @@
 """Making a Dataset of whatever a program passes in."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Table, dense, is_sparse
 from ..errors import LowdimError
+from ..wording import counted, listed
 from .dataset import Dataset
 from .matrices import checked_distances
 
@@ -52,3 +54,27 @@ def as_numbers(data: Any) -> Table:
             remedy="Pass a 2-D array with one row for each item.",
         )
     return np.asarray(np.ma.filled(array, np.nan))
+
+
+def matched_columns(new_rows: Any, data: Dataset) -> Dataset:
+    """New rows with the columns of `data`: by name if both have names, or else by position."""
+    named = isinstance(new_rows, Dataset) or hasattr(new_rows, "columns")
+    if not named and not is_sparse(new_rows):
+        new_rows = np.atleast_2d(np.asanyarray(new_rows, getattr(new_rows, "dtype", object)))
+    rows, wanted = as_dataset(new_rows), data.columns if data.kind == "table" else data.names
+    if not named or rows.columns == wanted or (data.bare and not set(wanted) & set(rows.columns)):
+        if len(rows.columns) != len(wanted):
+            raise LowdimError(
+                f"The new rows have {counted(len(rows.columns), 'column')}, "
+                f"but the map was made from {len(wanted):,}.",
+                remedy="Give them the same columns, in the same order.",
+            )
+        return rows
+    position = {name: column for column, name in enumerate(rows.columns)}
+    if missing := [name for name in wanted if name not in position]:
+        raise LowdimError(
+            f"The new rows lack {counted(len(missing), 'column')}: {listed(missing)}.",
+            remedy="Give them the columns that the map was made from, under the same names.",
+        )
+    numbers = rows.numbers[:, [position[name] for name in wanted]]
+    return replace(rows, kind="table", numbers=numbers, columns=wanted)

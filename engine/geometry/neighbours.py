@@ -1,6 +1,7 @@
 """Nearest neighbours, under any metric."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,8 @@ def nearest(space: Space, described: Table, k: int) -> Neighbours:
     return _search(space, described, min(k, len(space)))
 
 
-def _search(space: Space, described: Table | None, k: int) -> Neighbours:
+def _search(space: Space, described: Table, k: int) -> Neighbours:
+    """`described` is None for the space's own rows."""
     own = described is None
     count = len(space) if own else described.shape[0]
     found = Neighbours(np.empty((count, k), np.int64), np.empty((count, k)))
@@ -76,7 +78,7 @@ def _search(space: Space, described: Table | None, k: int) -> Neighbours:
     return found
 
 
-def _tree(space: Space):  # noqa: ANN202 (SciPy's tree is imported only when it is needed)
+def _tree(space: Space) -> Any:
     if not space.euclidean or len(space) < _TREE_ROWS or is_sparse(space.points):
         return None
     if space.points.shape[1] > _TREE_COLUMNS:

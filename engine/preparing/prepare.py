@@ -1,13 +1,13 @@
 """From a Dataset to the distinct rows that a method maps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
 
 import numpy as np
 
 from ..arrays import Array, dense
-from ..data.coerce import as_dataset
+from ..data.coerce import matched_columns
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from ..geometry.metrics import Metric
@@ -31,7 +31,9 @@ class Prepared:
     hollow: Array  # a mask of the input rows that had a cell filled
     settings: dict[str, Any]  # as used
     notes: list[str]
+    basis: Dataset  # what was prepared: `data`, or a part of it
     recipe: Recipe | None = None  # None for a matrix
+    rows: Array | None = None  # the rows of `data` that make up that part
 
     @property
     def columns(self) -> list[str]:
@@ -49,7 +51,7 @@ class Prepared:
 
     def describe(self, new_rows: Any) -> Points:
         """Prepare further rows in the same way. For a matrix they are distances to its rows."""
-        rows = self._matched(new_rows)
+        rows = matched_columns(new_rows, self.basis)
         if self.recipe:
             return self.recipe.apply(rows)
         distances = dense(rows.numbers) / self.space.unit
@@ -60,34 +62,6 @@ class Prepared:
             )
         return Points(distances, np.ones(len(rows), bool), np.zeros(len(rows), int))
 
-    def _matched(self, new_rows: Any) -> Dataset:
-        """Columns are matched by name where both sides have names, and otherwise by position."""
-        named = isinstance(new_rows, Dataset) or hasattr(new_rows, "columns")
-        if not named and np.ndim(new_rows) == 1:
-            new_rows = [new_rows]
-        rows = as_dataset(new_rows)
-        wanted = self.data.columns if self.recipe else self.data.names
-        if (
-            not named
-            or rows.columns == wanted
-            or (self.data.bare and not set(wanted) & set(rows.columns))
-        ):
-            if len(rows.columns) != len(wanted):
-                raise LowdimError(
-                    f"The new rows have {counted(len(rows.columns), 'column')}, "
-                    f"but the map was made from {len(wanted):,}.",
-                    remedy="Give them the same columns, in the same order.",
-                )
-            return rows
-        position = {name: column for column, name in enumerate(rows.columns)}
-        if missing := [name for name in wanted if name not in position]:
-            raise LowdimError(
-                f"The new rows lack {counted(len(missing), 'column')}: {listed(missing)}.",
-                remedy="Give them the columns that the map was made from, under the same names.",
-            )
-        numbers = rows.numbers[:, [position[name] for name in wanted]]
-        return replace(rows, numbers=numbers, columns=wanted)
-
 
 def prepare(
     data: Dataset,
@@ -95,8 +69,9 @@ def prepare(
     metric: Annotated[
         Metric,
         Param(
-            "How far apart two rows are. Euclidean suits measurements, Bray-Curtis species counts, "
-            "Jaccard presence and absence, cosine embeddings, and Gower a mix of numbers and groups.",
+            "How far apart two rows are. Euclidean suits measurements, Bray-Curtis species "
+            "counts, Jaccard presence and absence, cosine embeddings, and Gower a mix of numbers "
+            "and groups.",
             label="Distance",
             captions={"cityblock": "Manhattan", "braycurtis": "Bray-Curtis"},
         ),
@@ -128,7 +103,7 @@ def prepare(
     if data.kind == "distances":
         if (metric, transform) != ("euclidean", "none") or scale not in ("auto", "none"):
             raise LowdimError(
-                "The data is already a distance matrix, so no metric, scaling or transform applies.",
+                "The data is already a distance matrix: no metric, scaling or transform applies.",
                 remedy='Leave them unset, or open the file with kind="table".',
             )
         return _prepare_matrix(data)
@@ -146,6 +121,7 @@ def prepare(
         found.guessed > 0,
         {"metric": metric, "scale": recipe.scale, "transform": transform},
         recipe.notes + notes,
+        data,
         recipe,
     )
 
@@ -167,7 +143,7 @@ def _prepare_matrix(data: Dataset) -> Prepared:
         notes.append(f"{counted(gaps, 'missing pair')} left out of the fit.")
     space = MatrixSpace(matrix, weights, unit, factor=1 / unit, rows=firsts, has_gaps=gaps > 0)
     settings = {"metric": "precomputed", "scale": "none", "transform": "none"}
-    return Prepared(data, space, firsts, sets, np.zeros(len(data), bool), settings, notes)
+    return Prepared(data, space, firsts, sets, np.zeros(len(data), bool), settings, notes, data)
 
 
 def _merged(rows: Any, size: float) -> tuple[Array, Array, Array, list[str]]:

@@ -142,7 +142,7 @@ class Recipe:
             self.notes += [reason] if reason else []
         elif self.scale == "standard" and self.metric in _ECOLOGICAL_METRICS:
             raise LowdimError(
-                f"Standardising makes values negative, which the {self.metric} distance cannot take.",
+                f"Standardising makes values negative, which the {self.metric} distance refuses.",
                 remedy="Scale to the range instead, or not at all.",
                 parameter="scale",
             )

@@ -34,7 +34,7 @@ class SammonError:
 
         error = sum(in_parallel(evaluate, spans(len(coords), 2**19 // len(coords))))
         factor = -2 * self._weights[:, None] / self._total
-        return error / (2 * self._total), factor * first, factor * second
+        return float(error / (2 * self._total)), factor * first, factor * second
 
 
 def steepest_descent(

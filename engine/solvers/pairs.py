@@ -113,7 +113,7 @@ def _pack(targets: Array, panel: Array, start: int, factor: float) -> float:
             targets[turn, index(offset + i)] = target if target >= 0 else -1
             if 0 < target < least:
                 least = target
-    return least
+    return float(least)
 
 
 @fast_kernel

@@ -1,0 +1,1 @@
+"""What leaves Lowdim: tables, projects, reports and code."""

@@ -1,0 +1,35 @@
+"""Writing a file so that a kill or a full disk leaves the earlier one whole."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import LowdimError
+
+
+@contextmanager
+def replacing(path: str | Path) -> Generator[Path]:
+    """Yield a path beside `path` to write to. It takes the place of `path` once it is complete."""
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
+    try:
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise OSError(None, "it is not a file that may be changed")
+        draft.touch()
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise LowdimError(
+            f'Cannot write "{path}": {error.strerror or error}.',
+            remedy="Choose another place or make room; any earlier file is unchanged.",
+        ) from error
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()

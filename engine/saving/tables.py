@@ -1,0 +1,143 @@
+"""Exporting maps and other tables."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array
+from ..data.dataset import Dataset
+from ..errors import LowdimError
+from ..memory import require_memory
+from ..preparing.prepare import Prepared
+from ..progress import report
+from .atomic import replacing
+
+TABLE_FORMATS = {
+    ".csv": "CSV",
+    ".tsv": "Tab-separated text",
+    ".xlsx": "Excel workbook",
+    ".parquet": "Parquet",
+    ".npy": "NumPy array",
+}
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_FORMULA = r"^\s*[=+\-@]"
+
+
+def as_frame(columns: Sequence[tuple[str, Any]]) -> pl.DataFrame:
+    """Named columns as a table. A name that is taken gets a number; NaN becomes an empty cell."""
+    named: dict[str, Any] = {}
+    # From the right, as the coordinates stand last and must keep their names.
+    for wanted, values in reversed(columns):
+        name, copy = wanted, 1
+        while name in named:
+            name, copy = f"{wanted} ({copy + 1})", copy + 1
+        named[name] = values
+    series = [pl.Series(name, values, strict=False) for name, values in reversed(named.items())]
+    return pl.DataFrame([one.fill_nan(None) if one.dtype.is_float() else one for one in series])
+
+
+def map_table(data: Dataset, coords: Array, errors: Array | None = None) -> pl.DataFrame:
+    """Each row's name, labels, error if given, and coordinates."""
+    columns: list[tuple[str, Any]] = [("name", data.names), *data.labels.items()]
+    columns += [] if errors is None else [("error", errors)]
+    return as_frame(columns + [(f"dim{n + 1}", axis) for n, axis in enumerate(coords.T)])
+
+
+def distance_table(prepared: Prepared) -> pl.DataFrame:
+    """The distances among the rows that are mapped, as a square matrix with names."""
+    rows = np.flatnonzero(prepared.targets >= 0)
+    require_memory(
+        24 * len(rows) ** 2,
+        f"A matrix of {len(rows):,} rows",
+        remedy="Map a selection, and export its distances.",
+    )
+    matrix = prepared.space.take(prepared.targets[rows]).new_matrix() * prepared.space.unit
+    names = [prepared.data.names[row] for row in rows]
+    return as_frame([("name", names), *zip(names, matrix, strict=True)])
+
+
+def require_format(path: str | Path, formats: Mapping[str, str] = TABLE_FORMATS) -> str:
+    """The file's suffix, if it is one of `formats`."""
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise LowdimError(
+            f'Cannot tell what format to write "{Path(path).name}" in.',
+            remedy=f"End its name with one of {', '.join(formats)}.",
+        )
+    return suffix
+
+
+def save_map(
+    path: str | Path,
+    data: Dataset,
+    coords: Array,
+    errors: Array | None = None,
+    rows: Array | None = None,
+) -> None:
+    """Write a map, or the rows of it in a mask. A NumPy array gets the coordinates alone."""
+    table = map_table(data, coords, errors)
+    if require_format(path) == ".npy":
+        table = table[:, -coords.shape[1] :]
+    save_table(path, table if rows is None else table.filter(pl.Series(rows)))
+
+
+def save_table(path: str | Path, table: pl.DataFrame) -> None:
+    suffix = require_format(path)
+    report("Writing the table")
+    with replacing(path) as draft, draft.open("wb") as file:
+        if suffix == ".parquet":
+            table.write_parquet(file)
+        elif suffix == ".npy":
+            np.save(
+                file, table[:, [kind.is_numeric() for kind in table.dtypes]].to_numpy(order="c")
+            )
+        elif suffix == ".xlsx":
+            _write_workbook(file, table)
+        else:
+            write_text(file, table, "\t" if suffix == ".tsv" else ",", for_file=True)
+
+
+def write_text(
+    file: BinaryIO, table: pl.DataFrame, separator: str = ",", for_file: bool = False
+) -> None:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    header = _inert(pl.Series(table.columns))
+    columns = [_inert(one) if one.dtype == pl.String else one for one in table.get_columns()]
+    texts = [header, *(one for one in columns if one.dtype == pl.String)]
+    # Excel needs the mark to read UTF-8, and some other programs stumble on it.
+    marked = for_file and any((one.str.len_bytes() != one.str.len_chars()).any() for one in texts)
+    as_frame(list(zip(header, columns, strict=True))).write_csv(
+        file, separator=separator, include_bom=marked
+    )
+
+
+def _inert(texts: pl.Series) -> pl.Series:
+    risky = texts.str.contains(_FORMULA) & ~texts.str.contains(r"^[+-]?\d*\.?\d+([eE][+-]?\d+)?$")
+    return ("'" + texts).zip_with(risky.fill_null(False), texts).replace("", None)
+
+
+def _write_workbook(file: BinaryIO, table: pl.DataFrame) -> None:
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
+    if table.height > _SHEET_ROWS or table.width > _SHEET_COLUMNS:
+        raise LowdimError(
+            f"A workbook cannot hold {table.height:,} rows of {table.width:,} columns.",
+            remedy="Export as CSV or Parquet.",
+        )
+    book = xlsxwriter.Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True})
+    sheet = book.add_worksheet("Lowdim")
+    sheet.freeze_panes(1, 0)
+    # Its general `write` would take some text for a formula or a link.
+    sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
+    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+    for number, row in enumerate(table.iter_rows(), start=1):
+        if number % 512 == 0:
+            report("Writing the workbook", number / table.height)
+        sheet.write_row(number, 0, row)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
