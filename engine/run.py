@@ -210,6 +210,8 @@ class Run:
             pinned = np.isin(self._rows, prepared.targets[request.pinned])
         labels = prepared.data.labels if self._method.needs_labels else {}
         labels = {name: np.asarray(values)[sources] for name, values in labels.items()}
-        return Task(
+        task = Task(
             space, dims, request.values["seed"], prepared.columns, labels, start_map, pinned
         )
+        recipe = prepared.recipe
+        return replace(task, abundances=partial(recipe.abundances, sources)) if recipe else task

@@ -24,6 +24,8 @@ class Task:
     labels: Mapping[str, Array] = field(default_factory=dict)  # for a method that needs them
     start_map: Array | None = None  # the map to start from, in the space's units
     pinned: Array | None = None  # a mask of the rows that stay where `start_map` has them
+    # The rows' transformed values under `columns`, if they are abundances of species.
+    abundances: Callable[[], Table | None] = lambda: None
     notes: list[str] = field(default_factory=list)
     chosen: dict[str, Any] = field(default_factory=dict)  # parameters that were left automatic
 

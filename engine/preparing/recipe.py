@@ -1,6 +1,6 @@
 """Turning a table's rows into points under a metric, in a way that later rows can repeat."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -60,10 +60,21 @@ class Recipe:
         placed = guessed < table.shape[1]
         return Points(self._shaped(self._transform(table[placed]), rows, placed), placed, guessed)
 
+    def abundances(self, rows: Array) -> Table | None:
+        """Some rows' transformed values, if the metric or transform is one for species counts."""
+        if not self._ecological:
+            return None
+        table = self._filled(replace(self.data, numbers=self.data.numbers[rows]))[0]
+        # Log-ratios can be negative, so they cannot serve as weights.
+        return (table if self.transform == "clr" else self._transform(table))[:, self.kept]
+
+    @property
+    def _ecological(self) -> bool:
+        return self.metric in _ECOLOGICAL_METRICS or self.transform in ECOLOGICAL_TRANSFORMS
+
     @cached_property
     def _filling(self) -> Filling:
-        ecological = self.metric in _ECOLOGICAL_METRICS or self.transform in ECOLOGICAL_TRANSFORMS
-        return choose_filling(self._stored_alike(self.data.numbers), ecological)
+        return choose_filling(self._stored_alike(self.data.numbers), self._ecological)
 
     @cached_property
     def _sparse(self) -> bool:
