@@ -1,0 +1,110 @@
+"""Minimising Kruskal's stress-1, as a run of layouts that ends on its principal axes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..geometry.align import centred, principal_axes, rotation_onto, turned_onto
+from ..task import Layout, Task
+from .lbfgs import lbfgs
+from .monotone_ranking import Ranking
+from .nonmetric_placement import ByRank
+from .nonmetric_search import NO_STRESS, Search, alike
+from .starts import StartKind, start_coords
+
+Path = Iterator[tuple[Array, float]]
+
+_ANNEALING_SHARE, _DESCENT_SHARE = 0.75, 0.22
+# Up to this many pairs the last steps are taken without bins, whether or not that shows.
+_EXACT_PAIRS = 150_000
+_CURVE_PAIRS = 20_000
+# The most that the closing turn moves a map in one frame, relative to its size.
+_TURN = 0.03
+
+
+def minimise_kruskal(
+    task: Task, ranking: Ranking, start: StartKind, iterations: int, starts: int | None
+) -> Iterator[Layout]:
+    """Only the best start is yielded. Maps have a root-mean-square radius of 1."""
+    space, weights = task.space, task.space.weights
+    automatic = int(np.clip(2_400 / len(space), 1, 96))
+    starts = task.chosen["starts"] = (starts or automatic) if start == "random" else 1
+    if start == "random":
+        likeness, path = _searched(Search(task, ranking.binned, iterations), starts)
+        reference = principal_axes(likeness, weights)
+    else:
+        likeness = reference = start_coords(task, space, start, task.rng())
+        path = iter([(likeness, 0.0)])
+    free = task.pinned is None
+    orient = partial(turned_onto, reference=reference, weights=weights) if free else None
+
+    def sized(coords: Array) -> Array:
+        return coords / (_radius(coords, weights) or 1) if free else coords
+
+    place, coords = ByRank.of(ranking.thinned(_CURVE_PAIRS), sized(likeness)), likeness
+    for later, done in _polished(task, ranking, path, iterations):
+        coords = sized(later)
+        yield Layout(coords, place, partial(ranking.quick_stress, coords), orient, done)
+
+    place, stress = ByRank.of(ranking.binned, coords), partial(float, ranking.stress(coords))
+    turn = _turning(orient(coords), weights) if orient else [coords]
+    for left, turned in zip(range(len(turn) - 1, -1, -1), turn, strict=True):
+        done = 1 - (1 - _ANNEALING_SHARE - _DESCENT_SHARE) * left / len(turn)
+        yield Layout(turned, place, stress, progress=done)
+
+
+def _searched(search: Search, starts: int) -> tuple[Array, Path]:
+    """A map much like the one to come, and the way to that."""
+    attempts = search.attempts(starts)
+    best = attempts[0]
+    if starts == 1:
+        rng = search.task.rng(1)
+        annealing = search.annealing(search.pairs(best.descent[-1], rng), rng)
+        return best.descent[-1], ((coords, done * _ANNEALING_SHARE) for coords, done in annealing)
+    repeats = sum(alike(attempt, best) for attempt in attempts)
+    search.task.notes.append(f"The least stress was reached by {repeats} of {len(attempts)} tries.")
+    maps = best.annealing + best.descent[1:]
+    return maps[-1], zip(maps, np.linspace(0, _ANNEALING_SHARE, len(maps)).tolist(), strict=True)
+
+
+def _polished(task: Task, ranking: Ranking, path: Path, iterations: int) -> Path:
+    """The path, and then L-BFGS from its end: on binned pairs, then on the pairs as they are."""
+    coords, begun = np.empty(0), 0.0
+    for coords, begun in path:
+        iterations -= 1
+        yield coords, begun
+    weights, binned, turn = task.space.weights, ranking.binned, 0
+    scaling = _radius(coords, weights) ** 2 * weights.sum() / 2 / weights[:, None]
+    if task.pinned is not None:
+        scaling[task.pinned] = 0
+    small = len(ranking) <= _EXACT_PAIRS
+    for stage in [ranking] if binned is ranking else [binned, ranking]:
+        # Bins hide the last detail of a map that is nearly perfect.
+        if stage is not binned and not small and binned.quick_stress(coords) > 0.03:
+            return
+        tolerance = 1e-8 if small and stage is ranking else 1e-5 if stage is binned else 1e-3
+        slope = partial(stage.slope, scratch=stage.scratch())
+        for better, value in lbfgs(slope, coords, iterations + 1 - turn, tolerance, scaling):
+            coords, turn = better, turn + 1
+            yield coords, begun + (_ANNEALING_SHARE + _DESCENT_SHARE - begun) * (1 - 0.9**turn)
+            if value < NO_STRESS**2:
+                return
+
+
+def _turning(coords: Array, weights: Array) -> list[Array]:
+    """Frames that turn a centred map, the shortest way, onto its principal axes."""
+    goal = principal_axes(coords, weights)
+    rotation = rotation_onto(coords, goal)
+    signs = np.where(rotation.diagonal() < 0, -1.0, 1.0)
+    if np.linalg.det(rotation * signs) < 0:
+        signs[np.abs(rotation.diagonal()).argmin()] *= -1
+    goal = goal * signs
+    frames = int(_radius(goal - coords, weights) / _TURN) + 1
+    shares = np.arange(1, frames) / frames
+    return [turned_onto(coords, coords + s * (goal - coords), weights) for s in shares] + [goal]
+
+
+def _radius(coords: Array, weights: Array) -> float:
+    return float(np.sqrt(weights @ np.square(centred(coords, weights)).sum(1) / weights.sum()))
