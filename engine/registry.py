@@ -26,6 +26,9 @@ Family = Literal[
     "Neighbour embedding",
 ]
 DEFAULT_METHOD = "sammon"
+# The usual values of a method's `basis`.
+RECALLED = "Written from the literature as recalled, and not checked against the original paper."
+RECONSTRUCTED = "A reconstruction: the original was not available, so this follows its outline."
 
 
 @dataclass(frozen=True, eq=False)

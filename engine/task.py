@@ -26,6 +26,7 @@ class Task:
     pinned: Array | None = None  # a mask of the rows that stay where `start_map` has them
     # The rows' transformed values under `columns`, if they are abundances of species.
     abundances: Callable[[], Table | None] = lambda: None
+    targets: Array | None = None  # for each input row, its row in `space`, or -1 if it has none
     notes: list[str] = field(default_factory=list)
     chosen: dict[str, Any] = field(default_factory=dict)  # parameters that were left automatic
 

@@ -9,7 +9,7 @@ from ..threads import in_parallel, spans
 from .align import axis_signs, with_dims
 from .eigen import leading_eigenpairs
 
-_COVARIANCE_COLUMNS = 1_000
+COVARIANCE_COLUMNS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +32,12 @@ def principal_components(points: Table, weights: Array, count: int) -> Component
     rows, columns = points.shape
     share = weights / weights.sum()
     mean = share @ points
-    if is_sparse(points) or columns > _COVARIANCE_COLUMNS:
+    if is_sparse(points) or columns > COVARIANCE_COLUMNS:
         variances, axes = _from_rows(points, share, mean, count)
         squares = (points * points).sum(axis=1) if is_sparse(points) else np.vecdot(points, points)
         total = share @ squares - mean @ mean
     else:
-        covariance = _second_moments(points, share, max(512, rows // 64)) - np.outer(mean, mean)
+        covariance = second_moments(points, share, max(512, rows // 64)) - np.outer(mean, mean)
         variances, axes = leading_eigenpairs(covariance.__matmul__, columns, count)
         total = np.trace(covariance)
     real = variances > 1e-14 * variances[0]
@@ -47,7 +47,7 @@ def principal_components(points: Table, weights: Array, count: int) -> Component
     return Components(mean, axes * signs, variances, float(total), scores * signs)
 
 
-def _second_moments(points: Array, share: Array, chunk: int) -> Array:
+def second_moments(points: Array, share: Array, chunk: int) -> Array:
     even = np.ptp(share) == 0
 
     def moments(rows: slice) -> Array:
@@ -67,7 +67,7 @@ def _from_rows(points: Table, share: Array, mean: Array, count: int) -> tuple[Ar
     def to_columns(block: Array) -> Array:
         return points.T @ (root * block) - np.outer(mean, (root * block).sum(axis=0))
 
-    if is_sparse(points) or len(points) > _COVARIANCE_COLUMNS:
+    if is_sparse(points) or len(points) > COVARIANCE_COLUMNS:
 
         def times(block: Array) -> Array:
             return root * project(points, mean, to_columns(block))
