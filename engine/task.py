@@ -26,13 +26,18 @@ class Task:
     pinned: Array | None = None  # a mask of the rows that stay where `start_map` has them
     # The rows' transformed values under `columns`, if they are abundances of species.
     abundances: Callable[[], Table | None] = lambda: None
-    targets: Array | None = None  # for each input row, its row in `space`, or -1 if it has none
+    # For each input row, its row in `space`, or -1 if it has none.
+    targets: Array = field(default_factory=lambda: np.empty(0, int))
     notes: list[str] = field(default_factory=list)
     chosen: dict[str, Any] = field(default_factory=dict)  # parameters that were left automatic
 
     def rng(self, *stream: int) -> np.random.Generator:
         """A fresh generator: the same one for the same seed and stream."""
         return np.random.default_rng([self.seed, *stream])
+
+    def input_row(self, row: int) -> int:
+        """The first input row that a row of `space` stands for."""
+        return int((self.targets == row).argmax())
 
     def require_rows(self, least: int, purpose: str = "This method") -> None:
         if len(self.space) < least:
