@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array, Table, is_sparse
 from ..compiled import fast_kernel, index
 from ..geometry.components import project
-from ..geometry.neighbours import nearest
+from ..geometry.neighbours import Neighbours, nearest
 from ..geometry.space import Space
 
 
@@ -37,11 +37,14 @@ class ByNeighbours:
     """Each row is rebuilt from its nearest fitted rows, and goes to the same blend of theirs."""
 
     k: int = 10
+    folded: bool = False  # the map unrolls the data at its true size, so near rows may lie apart
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
         near = nearest(fitted, rows, self.k)
         scale = np.maximum(near.distances[:, -1:], 1e-150)
         closeness = 1 / np.maximum(near.distances / scale, 1e-9) ** 2
+        if self.folded:
+            closeness[across_folds(near, coords)] = 1e-12
         if fitted.euclidean and not is_sparse(rows):
             offsets = (fitted.points[near.rows] - rows[:, None]) / scale[:, None]
             # The penalty on far neighbours keeps a row from being flung outside them.
@@ -50,6 +53,12 @@ class ByNeighbours:
         return np.einsum(
             "ik,ikq->iq", closeness / closeness.sum(1, keepdims=True), coords[near.rows]
         )
+
+
+def across_folds(near: Neighbours, coords: Array) -> Array:
+    """A mask of the neighbours that an unrolled map puts far from the nearest one."""
+    apart = np.linalg.norm(coords[near.rows] - coords[near.rows[:, :1]], axis=2)
+    return apart > 3 * (near.distances + near.distances[:, :1])
 
 
 def place_by_stress(targets: Array, coords: Array, weights: Array, sammon: bool) -> Array:
