@@ -1,53 +1,107 @@
 """Opening a file or pasted text as a Dataset."""
 
+import io
+from collections.abc import Generator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import LowdimError
-from .dataset import Dataset, Reading, Role
+from .assemble import assemble
+from .dataset import Dataset, Role
+from .labels import joined
 from .matrices import SIMILARITY_RULES
+from .options import Options
+from .readers.formats import SUFFIXES, read_file, read_text
 
 __all__ = ["SIMILARITY_RULES", "SUFFIXES", "join_labels", "load", "load_text"]
 
-SUFFIXES = (".csv", ".tsv", ".txt")
+
+def load(
+    path: str | Path,
+    *,
+    sheet: str | None = None,
+    header: int | None = None,
+    kind: str | None = None,
+    transpose: bool | None = None,
+    similarity: str | None = None,
+    roles: Mapping[str, Role] | None = None,
+    labels: str | Path | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> Dataset:
+    """Read a table or a matrix. Whatever is left at None is inferred, and told in the notes.
+
+    sheet: the name of the sheet or array to read.
+    header: the line with the column names, from 1; 0 for none.
+    kind: "table", "distances" or "similarities".
+    transpose: whether the columns are what is to be mapped.
+    similarity: how similarities become distances; a key of `SIMILARITY_RULES`.
+    roles: "measurement", "label", "name" or "ignored", by the column's name in the file.
+    labels: a second file whose columns are joined as labels.
+    separator, decimal, encoding: how a text file is written.
+    """
+    path = Path(path).expanduser()
+    options = Options(
+        sheet,
+        header,
+        kind,
+        transpose,
+        similarity,
+        roles,
+        _named(labels),
+        separator,
+        decimal,
+        encoding,
+    )
+    with _refusing(f'"{path.name}"'):
+        data = assemble(read_file(path, options), options, path)
+    return data if labels is None else join_labels(data, labels)
 
 
-def load(path: str | Path, **options: Any) -> Dataset:
-    path = Path(path)
-    try:
-        return _table(path.read_bytes(), path, options)
-    except OSError as error:
-        raise LowdimError(f'"{path.name}" cannot be opened: {error.strerror}.') from error
-
-
-def load_text(text: str, **options: Any) -> Dataset:
-    return _table(text.encode(), None, options)
+def load_text(text: str, *, labels: str | Path | None = None, **choices: Any) -> Dataset:
+    """Read a table or a matrix that was pasted. The options are those of `load`."""
+    options = Options(labels=_named(labels), **choices)
+    with _refusing("the pasted text"):
+        stream = io.BytesIO(text.encode(errors="replace"))
+        data = assemble(read_text(stream, replace(options, encoding="utf-8")), options, None)
+    return data if labels is None else join_labels(data, labels)
 
 
 def join_labels(data: Dataset, path: str | Path) -> Dataset:
-    return replace(data, labels=data.labels | load(path).labels)
+    """Add a second file's columns as labels: by row name, or by position if there are none."""
+    path = Path(path).expanduser()
+    with _refusing(f'"{path.name}"', parameter="labels"):
+        cells = read_file(path, Options())
+        if len(cells.titles) > 1 and not any(cells.titles) and cells.is_spaced_text:
+            # Names such as "Site 4" are one cell each, unless their first words are row names.
+            if not set(cells.text(0)) & set(data.names):
+                cells = read_file(path, Options(separator="\t"))
+    data = joined(data, cells, path.name)
+    if data.reading is None:
+        return data
+    options = data.reading.options | {"labels": str(path)}
+    return replace(data, reading=replace(data.reading, options=options))
 
 
-def _table(raw: bytes, path: Path | None, options: dict[str, Any]) -> Dataset:
-    import polars as pl
+def _named(path: str | Path | None) -> str | None:
+    return None if path is None else str(path)
 
-    separator = "\t" if b"\t" in raw[:1000] else ","
+
+@contextmanager
+def _refusing(subject: str, parameter: str | None = None) -> Generator[None]:
+    """Say in every refusal which file it is about."""
     try:
-        frame = pl.read_csv(raw, separator=separator, null_values="NA", infer_schema_length=None)
-    except pl.exceptions.PolarsError as error:
-        raise LowdimError("The text is not a table.") from error
-    roles: dict[str, Role] = {
-        c.name: "measurement" if c.dtype.is_numeric() else "label" for c in frame
-    }
-    columns = [name for name, role in roles.items() if role == "measurement"]
-    preview = [[str(cell) for cell in row] for row in frame.head(30).rows()]
-    return Dataset(
-        "table",
-        frame.select(columns).to_numpy().astype(float),
-        [str(row + 1) for row in range(len(frame))],
-        columns,
-        {c.name: c.cast(str).fill_null("").to_list() for c in frame if roles[c.name] == "label"},
-        title=path.name if path else "Pasted table",
-        reading=Reading(path, options, header=1, roles=roles, preview=preview),
-    )
+        yield
+    except LowdimError as error:
+        raise LowdimError(
+            f"Cannot read {subject}. {error}", parameter=parameter or error.parameter
+        ) from error.__cause__
+    except MemoryError:
+        raise LowdimError(
+            f"Cannot read {subject}. It does not fit in the free memory.",
+            remedy="Save a part of its rows or columns as a smaller file.",
+            parameter=parameter,
+        ) from None

@@ -24,7 +24,12 @@ NOISE = 1e-6  # Relative to the largest entry: what single precision leaves behi
 
 
 def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[str]]:
-    """A symmetric copy with a zero diagonal and NaN for missing pairs, and notes on repairs."""
+    """A symmetric matrix with a zero diagonal and NaN for missing pairs, and notes on repairs.
+
+    It is a copy, unless the matrix is large and needs no repair.
+    """
+    if _needs_no_repair(matrix):
+        return matrix, []
     result, notes = _symmetric(matrix, names)
     noise = NOISE * _largest(result)
     if (off := np.abs(result.diagonal()) > noise).any():
@@ -39,6 +44,32 @@ def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[
     if least < 0:
         np.maximum(result, 0, out=result)
     return result, notes
+
+
+def _needs_no_repair(matrix: Table) -> bool:
+    plain = isinstance(matrix, np.ndarray) and matrix.dtype == float and matrix.flags.c_contiguous
+    if not plain or len(matrix) < 4 * TILE or matrix.shape != (len(matrix), len(matrix)):
+        return False
+    from ..threads import in_parallel, spans  # Small files are read without loading Numba.
+
+    probe = np.random.default_rng(0).uniform(1, 2, len(matrix))
+
+    def asymmetry(part: slice) -> Array:
+        gaps = np.zeros(len(matrix))
+        for top in range(part.start, part.stop, 8):
+            rows = slice(top, min(top + 8, part.stop))
+            gaps[rows] += matrix[rows] @ probe if matrix[rows].min() >= 0 else np.nan
+            gaps -= probe[rows] @ matrix[rows]
+        return gaps
+
+    def quietly(part: slice) -> Array:
+        with np.errstate(all="ignore"):
+            return asymmetry(part)
+
+    gaps = np.sum(in_parallel(quietly, spans(len(matrix), 2 * TILE), "Checking the matrix"), axis=0)
+    return not matrix.diagonal().any() and bool(
+        np.abs(gaps).max() <= 1e-3 * NOISE * matrix[0].max()
+    )
 
 
 def from_similarities(

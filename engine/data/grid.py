@@ -1,0 +1,238 @@
+"""Turning rows of text into Cells, a chunk at a time, for text, workbooks and the clipboard."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, islice
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Array
+from ..errors import LowdimError
+from ..progress import report
+from ..wording import counted
+from . import vocabulary
+from .cells import Cells, Written, require_room
+from .layout import COMMENT, RULE, Layout, Row
+from .numerals import cleaned, decimal_marks, is_missing, is_number, parse, strings
+
+CHUNK_CELLS = 200_000
+_FOOTNOTE = re.compile(r"[*†(©]|(notes?|sources?)\b|.*\w: |(\S+ ){4}", re.IGNORECASE)
+
+
+class Grid:
+    """Cells in the making, with room for `capacity` rows."""
+
+    def __init__(
+        self, layout: Layout, capacity: int, decimal: str | None, separator: str | None
+    ) -> None:
+        self.layout, self.width = layout, len(layout.titles)
+        require_room(capacity, self.width)
+        self.numbers = np.empty((capacity, self.width), order="F")
+        self.lines = np.empty(capacity, np.int64)
+        self.written: dict[int, Written] = {}
+        self.count = 0
+        self.asides: list[int] = []
+
+        rows = layout.body[: max(3, CHUNK_CELLS // 4 // self.width)]
+        sample = self._flat(row for row in rows if self._is_whole(row))
+        self.marks, self.notes = decimal_marks(sample, self.width, decimal, separator)
+        words = np.isnan(parse(sample, self.marks)) & ~is_missing(cleaned(sample))
+        # A float would lose the zeros of "007", and the last digits of a long code.
+        codes = sample.str.contains(r"^\s*(0\d+|\d{16,})\s*$").to_numpy()
+        self.keeps_text = (words | codes).reshape(-1, self.width).any(axis=0)
+        self.keeps_text[list(layout.roles)] = True
+        self.keeps_text[0] |= sample.gather_every(self.width).str.contains(r"^\d+$").all()
+
+    def add_rows(self, rows: Iterable[Row]) -> None:
+        rows = (row for row in rows if self._is_wanted(row))
+        while chunk := list(islice(rows, max(1, CHUNK_CELLS // self.width))):
+            self.add_flat(self._flat(chunk), np.array([row.line for row in chunk]))
+
+    def add_flat(self, cells: pl.Series, lines: Array) -> None:
+        """Add whole rows, given as one run of cells."""
+        rows = self._claim(lines)
+        self._store(cells, rows, np.arange(self.width))
+
+    def add_frame(self, frame: pl.DataFrame, lines: Array) -> None:
+        """Add rows whose plain numbers are parsed already."""
+        rows = self._claim(lines)
+        for index, column in enumerate(frame):
+            if column.dtype == pl.String:
+                self._store(column, rows, np.array([index]))
+            else:
+                self.numbers[rows, index] = column.to_numpy()
+
+    def finish(self) -> Cells:
+        layout = self.layout
+        cells = Cells(
+            layout.titles,
+            self.numbers,
+            self.written,
+            dict(layout.roles),
+            across=layout.across,
+            lines=self.lines,
+            header=layout.header,
+            notes=layout.notes + self.notes,
+        )
+        cells.keep_rows(slice(self.count))
+        if layout.header is not None:
+            self._drop_asides(cells)
+            _drop_totals(cells)
+        if not len(cells):
+            raise LowdimError("There are no rows of data in it.", remedy="Check the header line.")
+        unused = {j for j in _blank_at_top(cells) if not cells.titles[j] and cells.is_empty(j)}
+        if 0 < len(unused) < self.width:
+            cells.keep_columns([j for j in range(self.width) if j not in unused])
+        return cells
+
+    def _claim(self, lines: Array) -> slice:
+        rows = slice(self.count, self.count + len(lines))
+        report("Reading rows", rows.start / max(1, len(self.lines)))
+        self.lines[rows], self.count = lines, rows.stop
+        return rows
+
+    def _store(self, cells: pl.Series, rows: slice, columns: Array) -> None:
+        values = parse(cells, self.marks[columns])
+        self.numbers[rows, columns] = values.reshape(-1, len(columns))
+        gaps = np.isnan(values)
+        kept = np.tile(self.keeps_text[columns], len(values) // len(columns))
+        places = np.flatnonzero(gaps | kept)
+        text = cleaned(cells.gather(places))
+        is_word = gaps[places] & ~is_missing(text)
+        # "NA" is kept in the first column, as the sign that a row with no number is still a row.
+        wanted = is_word | kept[places] | (columns[places % len(columns)] == 0)
+        wanted &= (text != "").to_numpy()
+        row, column = np.divmod(places[wanted], len(columns))
+        texts, is_word = text.filter(wanted).to_numpy(), is_word[wanted]
+        order = np.argsort(column, kind="stable")
+        for run in np.split(order, np.flatnonzero(np.diff(column[order])) + 1):
+            if len(run):
+                written = self._written(int(columns[column[run[0]]]))
+                written.text[rows][row[run]] = texts[run]
+                written.is_word[rows][row[run]] = is_word[run]
+
+    def _written(self, index: int) -> Written:
+        if index not in self.written:
+            size = len(self.lines)
+            require_room(size, len(self.written) + 1, cell_bytes=30)
+            self.written[index] = Written(np.full(size, "", object), np.zeros(size, bool))
+        return self.written[index]
+
+    def _flat(self, rows: Iterable[Row]) -> pl.Series:
+        width = self.width
+        fitted = (c if len(c) == width else (c + [""] * width)[:width] for _, c in rows)
+        return strings(list(chain.from_iterable(fitted)))
+
+    def _is_whole(self, row: Row) -> bool:
+        size = len(row.cells)
+        return size >= self.layout.needed and (size <= self.width or row.extent <= self.width)
+
+    def _is_wanted(self, row: Row) -> bool:
+        if self._is_whole(row) or not row.extent:
+            return row.extent > 0
+        numbers = sum(map(is_number, row.cells))
+        is_sentence = not any(map(is_number, row.cells[:2])) and 3 * numbers < row.extent
+        if row.is_comment or (
+            is_sentence and (row.extent == 1 or _FOOTNOTE.match(" ".join(row.cells)))
+        ):
+            self.asides.append(row.line)
+            return False
+        raise LowdimError(
+            f"Line {row.line:,} has {counted(len(row.cells), 'cell')}, but the table has "
+            f"{counted(self.width, 'column')}.",
+            remedy="Complete or remove that line; the file may have been cut short."
+            if len(row.cells) < self.width
+            else "Check that line, and put quotes around any cell that contains the separator.",
+        )
+
+    def _drop_asides(self, cells: Cells) -> None:
+        """Leave out empty rows, comments, footnotes and repeats of the header."""
+        bare = np.arange(len(cells))
+        for index in range(self.width):
+            bare = bare[np.isnan(cells.numbers[bare, index])]
+            if not len(bare):
+                break
+        is_all_text = len(bare) == len(cells)
+        is_map = vocabulary.is_exported_map(cells.titles)
+        columns = [cells.written[j].text for j in sorted(cells.written)]
+        has_names = cells.is_text(0) if len(bare) else False
+        titles, dropped = set(cells.titles) - {""}, []
+        for row in bare.tolist():
+            texts = [column[row] for column in columns if column[row]]
+            if not texts:
+                dropped.append(row)
+            elif not is_map and (
+                (COMMENT.match(texts[0]) and self.width > 1 and not is_all_text and len(texts) < 3)
+                or RULE.fullmatch("".join(texts))
+                or (len(texts) > 1 and set(texts) == titles)
+                or (len(texts) == 1 and not is_all_text and self._is_note(cells, row, has_names))
+            ):
+                dropped.append(row)
+                self.asides.append(int(self.lines[row]))
+        if dropped:
+            is_tail = dropped[0] == len(cells) - len(dropped)
+            cells.keep_rows(
+                slice(dropped[0]) if is_tail else np.delete(np.arange(len(cells)), dropped)
+            )
+        if self.asides:
+            cells.notes.append(
+                f"Left out {counted(len(self.asides), 'line')} with remarks and no data, the "
+                f"first on line {min(self.asides):,}."
+            )
+
+    def _is_note(self, cells: Cells, row: int, has_names: bool) -> bool:
+        first = cells.written.get(0)
+        if self.width == 1 or first is None or not first.is_word[row]:
+            return False
+        return not has_names or _FOOTNOTE.match(first.text[row]) is not None
+
+
+def _blank_at_top(cells: Cells) -> list[int]:
+    return np.flatnonzero(np.isnan(cells.numbers[0])).tolist()
+
+
+def _drop_totals(cells: Cells) -> None:
+    while len(cells) > 2 and not vocabulary.is_exported_map(cells.titles) and _ends_in_total(cells):
+        cells.notes.append(f"Left out {cells.place(len(cells) - 1)}, which sums up the others.")
+        cells.keep_rows(slice(-1))
+
+
+def _ends_in_total(cells: Cells) -> bool:
+    columns = [column.text for column in cells.written.values() if column.is_word[-1]][:3]
+    for text in columns:
+        word = vocabulary.key(text[-1])
+        is_summary = vocabulary.TOTAL.fullmatch(word) or vocabulary.SUMMARY.fullmatch(word)
+        # A matrix may well have an object called "Total", and a label may recur.
+        if is_summary and text[-1] not in cells.titles[:-1] and text[-1] not in text[:-1]:
+            if vocabulary.TOTAL.fullmatch(word) and text[-1] not in cells.titles:
+                return True
+            return _summarises(cells, (np.sum, np.mean, np.median, np.min, np.max, _spread), 0.02)
+    return len(cells) > 4 and _summarises(cells, (np.sum,), 1e-9, least=2)
+
+
+def _spread(values: Array) -> float:
+    return float(values.std(ddof=1))
+
+
+def _summarises(cells: Cells, summaries: tuple, tolerance: float, least: int = 1) -> bool:
+    last = cells.numbers[-1]
+    columns = np.flatnonzero(np.isfinite(last) & (last != 0))[:20]
+
+    def agrees(summary: np.ufunc, index: int) -> bool:
+        above = cells.numbers[:-1, index]
+        above = above[np.isfinite(above)]
+        is_enough = np.count_nonzero(above) > least
+        return is_enough and bool(abs(summary(above) - last[index]) <= tolerance * abs(last[index]))
+
+    return len(columns) >= least and any(
+        all(agrees(summary, index) for index in columns) for summary in summaries
+    )
+
+
+def from_rows(
+    layout: Layout, rest: Iterable[Row], capacity: int, decimal: str | None, separator: str | None
+) -> Cells:
+    grid = Grid(layout, capacity, decimal, separator)
+    grid.add_rows(chain(layout.body, rest))
+    return grid.finish()

@@ -1,0 +1,314 @@
+"""Finding the header and the first row of data among the first rows of a sheet or a text."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import LowdimError
+from ..wording import counted
+from .dataset import Role
+from .numerals import EITHER, cleaned, is_number, is_word, parse, strings
+from .vocabulary import is_title
+
+COMMENT = re.compile(r"\s*(#|%|//|!|```)")
+RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
+_UNIT = re.compile(r"[(\[].*[)\]]|.{0,3}|.{1,4}/.{1,4}|units?", re.IGNORECASE)
+_SEEN = 300  # Columns enough to judge a row by.
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def extent(self) -> int:
+        """How many cells there are, up to the last that holds anything."""
+        end = len(self.cells)
+        while end and not self.cells[end - 1].strip():
+            end -= 1
+        return end
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells[:_SEEN] if cell.strip()]
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(self.cells and COMMENT.match(self.cells[0]))
+
+
+@dataclass
+class Layout:
+    titles: list[str]  # one for each column
+    body: list[Row]  # the rows of data among those that were looked at
+    needed: int  # a row of data with fewer cells is cut short
+    header: int | None = None
+    roles: dict[int, Role] = field(default_factory=dict)
+    across: dict[str, list[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def find_layout(rows: list[Row], header: int | None, *, spaced: bool = False) -> Layout:
+    """`spaced` says that cells were split at spaces, so that any sentence looks like a row."""
+    rows = [row for row in rows if row.extent and not RULE.fullmatch("".join(row.filled))]
+    if not rows:
+        raise LowdimError("There is no data in it.", remedy="Check that it was saved in full.")
+    profile = _Profile(rows)
+    if header:
+        chosen = next((i for i, row in enumerate(rows) if row.line == header), None)
+        if chosen is None:
+            raise LowdimError(
+                f"Line {header} cannot be the header: it is empty, or too far down.",
+                remedy="Give the line that holds the column names, or 0 for none.",
+                parameter="header",
+            )
+        block = profile.header_block(chosen)
+    elif header == 0:
+        chosen, block = None, range(profile.first_row(keep_words=True))
+    else:
+        chosen, block = profile.find_header(spaced)
+    body = rows[block.stop :]
+    if not body:
+        raise LowdimError(
+            f"There are no rows of data below line {rows[-1].line}.",
+            remedy="Check that the file was saved in full.",
+        )
+    layout = Layout([""] * profile.width, body, max(profile.numeric, default=0) + 1, header=0)
+    if chosen is not None:
+        others = [rows[i] for i in block if i != chosen]
+        _name_columns(layout, rows[chosen], others, spaced)
+    elif header is None:
+        layout.notes.append("No header was found, so the columns are numbered.")
+    if skipped := [row.line for row in rows[: block.stop] if row.line != layout.header]:
+        layout.notes.append(
+            f"Left out {counted(len(skipped), 'line')} of titles, comments or units above the "
+            f"data, which starts on line {body[0].line}."
+        )
+    return layout
+
+
+class _Profile:
+    """What the rows of data look like, to tell other rows from them."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        plain = [row for row in rows if not row.is_comment] or rows
+        counting = [row for row in plain if any(map(is_number, row.cells[:_SEEN]))] or plain
+        self.typical = counting[len(counting) // 3 :][:60]
+        lengths = Counter(len(row.cells) for row in self.typical)
+        # On a tie the first row settles it, so that the odd row is the one to be blamed.
+        self.width = max(lengths, key=lambda n: (lengths[n], n == len(plain[0].cells), n))
+        votes = Counter[int]()
+        for row in self.typical:
+            for j, cell in enumerate(row.cells[: min(self.width, _SEEN)]):
+                votes[j] += 1 if is_number(cell) else -is_word(cell)
+        self.numeric = sorted(j for j, vote in votes.items() if vote > 0)
+        self.used = max(len(row.filled) for row in self.typical)
+        if self.width > _SEEN:
+            last = self.typical[-1].cells[: self.width]
+            self.numeric += [j for j in range(_SEEN, len(last)) if is_number(last[j])][-1:]
+
+    def tally(self, row: Row) -> tuple[int, int]:
+        """How many numbers and how many words stand where numbers belong."""
+        cells = [row.cells[j] for j in self.numeric if j < len(row.cells)]
+        return sum(map(is_number, cells)), sum(map(is_word, cells))
+
+    def is_data(self, row: Row) -> bool:
+        numbers, words = self.tally(row)
+        if row.is_comment and (words or 0 in self.numeric or len(row.cells) != self.width):
+            return False
+        return numbers > words and not row.cells[0].rstrip().endswith(":")
+
+    def could_be_header(self, row: Row, spaced: bool) -> bool:
+        cells = _uncommented(row).cells
+        if (spaced or row.is_comment) and self.width - len(cells) not in (0, 1):
+            return False
+        if spaced and row.is_comment and len(cells) != self.width:
+            return False
+        return 2 * len(row.filled) > self.used or len(row.filled) == self.used - 1 == len(cells)
+
+    def first_row(self, *, keep_words: bool = False) -> int:
+        """Where the data starts if there is no header."""
+        for index, row in enumerate(self.rows):
+            fits = len(row.cells) == self.width and not row.is_comment
+            if self.is_data(row) or (fits and (keep_words or len(row.filled) > 1)):
+                return index
+        return 0
+
+    def find_header(self, spaced: bool) -> tuple[int | None, range]:
+        """The header, and the run of rows around it that are not data."""
+        if not self.numeric:
+            return self._header_of_text()
+        rows, candidates = self.rows, []
+        for index, row in enumerate(rows):
+            solid = self.is_data(row) and 4 * len(row.filled) >= 3 * self.used
+            if solid or self.is_data(row):
+                wordy = candidates and not rows[candidates[-1]].is_comment
+                if wordy and index == candidates[-1] + 1 and not self._names_series(index):
+                    break
+                if self.could_be_header(row, spaced) and self._names_series(index):
+                    candidates.append(index)
+                    break
+                if solid or wordy:
+                    break
+            elif self.could_be_header(row, spaced):
+                numbers, words = self.tally(row)
+                is_first = not candidates or rows[candidates[-1]].is_comment
+                if (words or len(row.cells) < self.width) and (is_first or not numbers):
+                    candidates.append(index)
+                elif not row.is_comment and not row.cells[0].rstrip().endswith(":"):
+                    break
+        if not candidates:
+            return None, range(self.first_row())
+        chosen = self._best(candidates)
+        start = chosen
+        while start and rows[start - 1].line == rows[start].line - 1 and chosen - start < 2:
+            start -= 1
+        return chosen, range(start, max(self.header_block(chosen).stop, candidates[-1] + 1))
+
+    def header_block(self, chosen: int) -> range:
+        """The header with the rows of units or types below it."""
+        end = chosen + 1
+        for row in self.rows[end : end + 5]:
+            numbers, words = self.tally(row)
+            # pandas gives the name of the index a line of its own under a header of two rows.
+            is_index = end > 1 and row.extent == 1 and not self.rows[0].cells[0].strip()
+            if numbers or not (words or row.is_comment or is_index):
+                break
+            end += 1
+        return range(chosen, end)
+
+    def _best(self, candidates: list[int]) -> int:
+        plain = [index for index in candidates if not self.rows[index].is_comment]
+        if not plain:
+            return candidates[-1]
+
+        def merit(index: int) -> tuple[int, bool, int]:
+            cells = self.rows[index].filled
+            units = all(_UNIT.fullmatch(cell.strip()) for cell in cells) and index > plain[0]
+            return len(cells) + len(set(cells)), not units, index
+
+        return max(plain, key=merit)
+
+    def _names_series(self, index: int) -> bool:
+        """Whether a row of numbers is a header: years, wavelengths, or numbered samples."""
+        row, below = self.rows[index], self.rows[index + 1 : index + 31]
+        below = [other for other in below if len(other.cells) == self.width]
+        if not below or len(set(row.filled)) < len(row.filled):
+            return False
+        if len(row.cells) != self.width:
+            return len(row.cells) == self.width - 1 and len(below) > 1 and _has_names(below)
+        corner = row.cells[0].strip()
+        if not corner and len(row.filled) >= self.used - 1 and _has_names(below):
+            return True
+        if is_word(corner) and (0 in self.numeric or (is_title(corner) and self.used < 99)):
+            return 0 in self.numeric or not any(is_title(other.cells[0]) for other in below)
+        columns = [j for j in self.numeric if is_number(row.cells[j])]
+        if len(columns) < 2:
+            return False
+        cells = strings([other.cells[j] for other in [row, *below] for j in columns])
+        grid = parse(cells, np.array([EITHER])).reshape(-1, len(columns))
+        return _is_axis(grid[0], grid[1:], has_words=self.tally(row)[1] > 0)
+
+    def _header_of_text(self) -> tuple[int | None, range]:
+        """With no numbers to go by, a header is a row whose cells do not come again."""
+        start = self.first_row(keep_words=True)
+        for index, row in enumerate(self.rows[:start]):
+            if len(row.cells) == self.width > 1 and is_title(row.cells[0]):
+                return index, self.header_block(index)
+        first, below = self.rows[start], self.rows[start + 1 :]
+        if start and self.width - len(self.rows[start - 1].cells) == 1 and _has_names(below):
+            return start - 1, range(start - 1, start)
+        columns = [Counter(row.cells[j] for row in below if j < len(row.cells)) for j in range(9)]
+        recurs = any(seen[cell] for seen, cell in zip(columns, first.cells, strict=False) if cell)
+        is_lone = len(below) > 3 and min(columns[0].values()) > 1
+        if not recurs and (self.width > 1 or is_lone or is_title(first.cells[0])):
+            return start, self.header_block(start)
+        return None, range(start)
+
+
+def _is_axis(top: np.ndarray, below: np.ndarray, *, has_words: bool) -> bool:
+    """Whether `top` runs in order as the rows below it do not."""
+    if not np.isfinite(top).all():
+        return False
+    below = np.where(np.isfinite(below), below, np.nan)
+    steps = np.diff(top)
+    if not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    size = len(top)
+    if len(below) + 1 >= min(size, 30) and np.array_equal(below[: size - 1, 0], top[1:31]):
+        return False  # The first row of a symmetric matrix.
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    apart = len(below) > 1 and np.mean((top < 2 * low - high) | (top > 2 * high - low)) > 0.7
+    are_years = top.min() >= 1800 and top.max() <= 2100 and (top == top.round()).all()
+    if has_words or (apart and (are_years or size > 5)):
+        return True
+    if np.ptp(steps) > 1e-6 * abs(steps[0]) or (np.ptp(np.diff(below), axis=1) == 0).all() & (
+        size > 2
+    ):
+        return False
+    is_count = top[0] == 0 and steps[0] == 1
+    has_fractions = (np.nan_to_num(below) % 1 != 0).mean() > 0.5
+    return bool(size > 5 or (size > 2 and are_years) or (is_count and has_fractions))
+
+
+def _has_names(rows: list[Row]) -> bool:
+    firsts = [row.cells[0].strip() for row in rows]
+    is_distinct = len(set(firsts)) == len(firsts) and all(firsts)
+    return is_distinct and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in firsts)
+
+
+def _uncommented(row: Row) -> Row:
+    """A header behind a comment sign, as NumPy writes it, without that sign."""
+    first = re.sub(r"^\s*[#%]+(\s+|$)", "", row.cells[0])
+    if first or first == row.cells[0]:
+        return Row(row.line, [first, *row.cells[1:]])
+    return row
+
+
+def _name_columns(layout: Layout, header: Row, others: list[Row], spaced: bool) -> None:
+    width, body = len(layout.titles), [row for row in layout.body if not row.is_comment]
+    cells = _uncommented(header).cells
+    if spaced and len(cells) > width and cells[0] in ("#", "%"):
+        cells = cells[1:]
+    reach = max((row.extent for row in body if len(row.cells) == width), default=width)
+    named = Row(0, cells).extent
+    if len(cells) == width - 1 and named < reach and _has_names(body):
+        cells = ["", *cells]
+        layout.roles[0] = "name"
+    elif len(cells) < reach - 1 or (spaced and named > width):
+        raise LowdimError(
+            f"The header on line {header.line} has {counted(named, 'name')}, but line "
+            f"{layout.body[0].line} has {counted(len(layout.body[0].cells), 'cell')}.",
+            remedy="Check the separator, and put quotes around cells that contain it.",
+        )
+    width = max(width, named)
+
+    def tidy(row: list[str]) -> list[str]:
+        return cleaned(strings((row + [""] * width)[:width])).to_list()
+
+    titles = tidy(cells)
+    for row in others:
+        extra, is_above = tidy(row.cells), row.line < header.line
+        if row.is_comment or (is_above and len(row.filled) < 2):
+            continue
+        if len(row.filled) > 1:
+            layout.across[extra[0] or f"line {row.line}"] = extra
+        if is_above and len(row.cells) >= reach:
+            repeats = Counter(titles)
+            groups = accumulate(extra, lambda before, cell: cell or before)
+            titles = [
+                f"{group} {title}".strip() if title and repeats[title] > 1 else title or own
+                for group, own, title in zip(groups, extra, titles, strict=True)
+            ]
+    layout.titles, layout.header = titles, header.line
+
+
+def is_staircase(rows: list[Row]) -> bool:
+    """Whether each row is one cell longer than the last, or each is one shorter."""
+    steps = {below.extent - above.extent for above, below in pairwise(rows)}
+    return len(rows) > 2 and steps in ({1}, {-1})

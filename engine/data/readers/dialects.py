@@ -1,0 +1,163 @@
+"""Text formats that describe themselves in their first lines, whatever the file is called."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from ...errors import LowdimError
+from ...wording import counted
+from ..cells import Cells
+from ..dataset import Role
+from ..grid import from_rows
+from ..layout import COMMENT, Layout, Row
+from ..numerals import is_number, is_word
+from ..options import Options
+from . import arff, triangles
+from .source import Text, split_lines
+from .splitting import tokens
+
+_COUNT = re.compile(
+    r"\s*(\d{1,9})((?:\s+(?:a?symmetric|labell?ed|(?:row|col)_labels|axis=\d))*)\s*"
+)
+_SOM_PAK = re.compile(r"\s*(\d{1,9})(\s+(hexa|rect)(\s+\w+)*)?\s*")
+_LRN = re.compile(r"%\s*(\d+)\s*\n%\s*(\d+)\s*\n%([\d \t]+)\n")
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "t", "time", "text", ""}
+_ORANGE_FLAGS = re.compile(r"\s*((class|meta|ignore|weight|[cmiw]|\S+=\S*)(\s+|$))*")
+_ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[cmi])#(.+)")
+
+
+def read(text: Text, head: str, options: Options) -> Cells | None:
+    """The file's cells, or None if it is plain delimited text."""
+    lines = [line for line in split_lines(head) if line.strip()]
+    top = [line for line in lines if not COMMENT.match(line)][:30]
+    if top and top[0].lstrip().lower().startswith("@relation"):
+        return arff.read(text)
+    if stated := _LRN.match("\n".join([line for line in lines if line[0] != "#"][:4])):
+        return _databionic(text, int(stated[1]), stated[3].split(), options)
+    if len(top) < 2:
+        return None
+    count, rows = _COUNT.fullmatch(top[0]), [tokens(line) for line in top[1:]]
+    if (stated := _SOM_PAK.fullmatch(top[0])) and _is_som_pak(int(stated[1]), rows, text):
+        return _som_pak(text, int(stated[1]), options)
+    if count and (count[2] or _is_phylip(int(count[1]), rows)):
+        return triangles.read_counted(int(count[1]), count[2], _below_count(text), options)
+    sizes = top[0].split()
+    if len(sizes) == 2 and all(size.isdecimal() and len(size) < 10 for size in sizes):
+        total, width = map(int, sizes)
+        if width > 1 and all(len(row) > width for row in rows) and any(is_word(r[0]) for r in rows):
+            return _word_vectors(text, total, width, options)
+    return None
+
+
+def _below_count(text: Text) -> Iterator[tuple[int, str]]:
+    return islice((entry for entry in text.numbered_lines() if entry[1][0] != "#"), 1, None)
+
+
+def _is_som_pak(width: int, rows: list[list[str]], text: Text) -> bool:
+    def fits(row: list[str]) -> bool:
+        return len(row) >= width and all(cell == "x" or is_number(cell) for cell in row[:width])
+
+    # A matrix whose objects have numbers for names starts alike, but has a zero diagonal.
+    is_matrix = any(
+        all(
+            row[i + shift : i + shift + 1] and not row[i + shift].strip("0.")
+            for i, row in enumerate(rows)
+        )
+        for shift in (0, 1)
+    )
+    return width > 1 and all(map(fits, rows[:3])) and not (is_matrix and text.lines > width)
+
+
+def _is_phylip(size: int, rows: list[list[str]]) -> bool:
+    has_distances = any(len(row) > 1 and is_number(row[-1]) for row in rows)
+    is_header = len(rows[0]) > 3 and not any(map(is_number, rows[0]))
+    return size > 1 and has_distances and not is_header
+
+
+def _table(
+    titles: list[str], roles: dict[int, Role], rows: Iterator[Row], text: Text, options: Options
+) -> Cells:
+    layout = Layout(titles, list(islice(rows, 200)), len(titles), roles=roles)
+    cells = from_rows(layout, rows, text.lines, options.decimal, " ")
+    cells.kind = "table"
+    return cells
+
+
+def _require_rows(cells: Cells, stated: int) -> None:
+    if len(cells) != stated:
+        raise LowdimError(
+            f"The file announces {counted(stated, 'row')}, but has {len(cells):,}.",
+            remedy="Correct the count, or save the file again if it was cut short.",
+        )
+
+
+def _som_pak(text: Text, width: int, options: Options) -> Cells:
+    def row(number: int, line: str) -> Row:
+        cells = tokens(line)
+        values = ["" if cell == "x" else cell for cell in cells[:width]]
+        return Row(number, [*values, " ".join(cells[width:])] if len(values) == width else values)
+
+    rows = (row(*entry) for entry in _below_count(text))
+    return _table([""] * (width + 1), {width: "label"}, rows, text, options)
+
+
+def _word_vectors(text: Text, total: int, width: int, options: Options) -> Cells:
+    def row(number: int, line: str) -> Row:
+        return Row(number, line.replace("\t", " ").rstrip(" ").rsplit(" ", width))
+
+    rows = (row(*entry) for entry in islice(text.numbered_lines(), 1, None))
+    cells = _table([""] * (width + 1), {0: "name"}, rows, text, options)
+    _require_rows(cells, total)
+    cells.roles |= dict.fromkeys(range(1, width + 1), "measurement")
+    return cells
+
+
+def _databionic(text: Text, total: int, codes: list[str], options: Options) -> Cells:
+    def split(line: str) -> list[str]:
+        return line.strip().split("\t") if "\t" in line.strip() else tokens(line)
+
+    stated = [line for _, line in islice(text.numbered_lines(), 200) if line[0] == "%"]
+    titles = [title.strip() for title in split(stated[3][1:])] if len(stated) > 3 else []
+    meaning: dict[str, Role] = {"9": "name", "0": "ignored", "3": "label"}
+    roles: dict[int, Role] = {j: meaning[code] for j, code in enumerate(codes) if code in meaning}
+    rows = (Row(n, split(line)) for n, line in text.numbered_lines() if line[0] not in "#%")
+    cells = _table((titles + [""] * len(codes))[: len(codes)], roles, rows, text, options)
+    _require_rows(cells, total)
+    return cells
+
+
+def stated_layout(rows: list[Row], options: Options) -> Layout | None:
+    """Orange's header: lines of names, types and flags, or one line with prefixes like "cD#"."""
+    if len(rows) < 2 or options.header not in (None, 1):
+        return None
+    titles = [cell.strip() for cell in rows[0].cells]
+    prefixes = [_ORANGE_PREFIX.fullmatch(title) for title in titles]
+    types = [cell.strip() for cell in rows[1].cells]
+    if any(prefix and len(prefix[1]) > 1 for prefix in prefixes):
+        codes = [prefix[1] if prefix else "" for prefix in prefixes]
+        types = [code.lstrip("cmi").lower() for code in codes]
+        flags, start = [code.rstrip("CDST") for code in codes], 1
+        titles = [match[2] if match else old for match, old in zip(prefixes, titles, strict=True)]
+    elif (
+        len(rows) > 3
+        and any(kind and kind in _ORANGE_TYPES for kind in types)
+        and all(kind in _ORANGE_TYPES or " " in kind for kind in types)
+        and all(_ORANGE_FLAGS.fullmatch(cell) for cell in rows[2].cells)
+    ):
+        flags, start = rows[2].cells, 3
+    else:
+        return None
+    roles: dict[int, Role] = {}
+    blanks = [""] * len(titles)
+    for index, (kind, flag, _) in enumerate(
+        zip(types + blanks, flags + blanks, titles, strict=False)
+    ):
+        marks = {word[0] for word in flag.split() if "=" not in word}
+        if marks & {"i", "w"}:
+            roles[index] = "ignored"
+        elif kind in ("s", "string") and "name" not in roles.values():
+            roles[index] = "name"
+        elif marks or kind not in ("c", "continuous", ""):
+            roles[index] = "label"
+    needed = max((j + 1 for j in range(len(titles)) if j not in roles), default=0)
+    return Layout(titles, rows[start:], needed, header=1, roles=roles)

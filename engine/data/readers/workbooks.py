@@ -1,0 +1,75 @@
+"""Excel and OpenDocument workbooks."""
+
+from typing import IO
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from ...errors import LowdimError
+from ...progress import report
+from ..cells import Cells, require_room
+from ..grid import CHUNK_CELLS, Grid
+from ..layout import Row, find_layout
+from ..options import Options, require_choice
+from .dialects import stated_layout
+
+
+def read(stream: IO[bytes], options: Options) -> Cells:
+    book = fastexcel.read_excel(stream.read())
+    require_choice("sheet", options.sheet, book.sheet_names)
+    name, numbers = _choose(book, options.sheet)
+    report("Reading the sheet")
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    cells = _cells(_exact(sheet.to_polars(), numbers), options)
+    cells.sheets, cells.sheet = book.sheet_names, name
+    return cells
+
+
+def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, pl.DataFrame]:
+    """The first visible sheet with a table of numbers, and those numbers."""
+    best: tuple[int, str, pl.DataFrame] | None = None
+    for name in book.sheet_names if wanted is None else [wanted]:
+        report("Reading the workbook")
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float")
+        require_room(sheet.height, sheet.width, cell_bytes=24)
+        numbers = sheet.to_polars()
+        filled = [len(numbers) - column.null_count() for column in numbers]
+        # A cover sheet has a date or a version here and there, but no two columns of numbers.
+        if sheet.visible == "visible" and sum(count > 2 for count in filled) > 1:
+            return name, numbers
+        merit = sum(filled) * 100 + sheet.height * sheet.width
+        if best is None or merit > best[0]:
+            best = merit, name, numbers
+    if best is None or not best[0]:
+        raise LowdimError(
+            f'The sheet "{wanted}" is empty.' if wanted else "Every sheet is empty.",
+            remedy="Choose another sheet or file.",
+            parameter="sheet" if wanted else None,
+        )
+    return best[1:]
+
+
+def _exact(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """The library's text of a number stops at nine decimals, so take those from the floats."""
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        report("Reading the sheet")
+        shown = text.cast(pl.Float64, strict=False)
+        is_cut = (shown != number).fill_null(False)
+        column = number.cast(pl.String).zip_with(is_cut, text).str.strip_suffix(" 00:00:00")
+        columns.append(column.alias(text.name).fill_null(""))
+    return pl.DataFrame(columns)
+
+
+def _cells(frame: pl.DataFrame, options: Options) -> Cells:
+    step = max(12, CHUNK_CELLS // max(1, frame.width))
+    top = [Row(line, list(row)) for line, row in enumerate(frame.head(min(step, 1000)).rows(), 1)]
+    layout = stated_layout(top, options) or find_layout(top, options.header)
+    grid = Grid(layout, len(frame), options.decimal, None)
+    grid.add_rows(layout.body)
+    for start in range(len(top), len(frame), step):
+        part = frame.slice(start, step)
+        lines = np.arange(start, start + len(part)) + 1
+        grid.add_flat(part.select(pl.concat_list(pl.all())).to_series().explode(), lines)
+    return grid.finish()
