@@ -210,8 +210,9 @@ class Run:
             pinned = np.isin(self._rows, prepared.targets[request.pinned])
         labels = prepared.data.labels if self._method.needs_labels else {}
         labels = {name: np.asarray(values)[sources] for name, values in labels.items()}
-        task = Task(
-            space, dims, request.values["seed"], prepared.columns, labels, start_map, pinned
-        )
+        fitted = np.full(len(prepared.space) + 1, -1)  # the last entry is for rows not placed
+        fitted[self._rows] = np.arange(len(self._rows))
+        seed, targets = request.values["seed"], fitted[prepared.targets]
+        task = Task(space, dims, seed, prepared.columns, labels, start_map, pinned, targets)
         recipe = prepared.recipe
         return replace(task, abundances=partial(recipe.abundances, sources)) if recipe else task
