@@ -47,6 +47,7 @@ def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[
 
 
 def _needs_no_repair(matrix: Table) -> bool:
+    """One pass in memory order: a symmetric matrix multiplies a random vector alike both ways."""
     plain = isinstance(matrix, np.ndarray) and matrix.dtype == float and matrix.flags.c_contiguous
     if not plain or len(matrix) < 4 * TILE or matrix.shape != (len(matrix), len(matrix)):
         return False
@@ -54,22 +55,18 @@ def _needs_no_repair(matrix: Table) -> bool:
 
     probe = np.random.default_rng(0).uniform(1, 2, len(matrix))
 
+    @np.errstate(all="ignore")
     def asymmetry(part: slice) -> Array:
         gaps = np.zeros(len(matrix))
         for top in range(part.start, part.stop, 8):
             rows = slice(top, min(top + 8, part.stop))
             gaps[rows] += matrix[rows] @ probe if matrix[rows].min() >= 0 else np.nan
             gaps -= probe[rows] @ matrix[rows]
-        return gaps
+        return np.nan_to_num(gaps, nan=np.inf, posinf=np.inf, neginf=np.inf)
 
-    def quietly(part: slice) -> Array:
-        with np.errstate(all="ignore"):
-            return asymmetry(part)
-
-    gaps = np.sum(in_parallel(quietly, spans(len(matrix), 2 * TILE), "Checking the matrix"), axis=0)
-    return not matrix.diagonal().any() and bool(
-        np.abs(gaps).max() <= 1e-3 * NOISE * matrix[0].max()
-    )
+    gaps = sum(in_parallel(asymmetry, spans(len(matrix), 2 * TILE), "Checking the matrix"))
+    rounding = 1e-3 * NOISE * matrix[0].max()
+    return not matrix.diagonal().any() and bool(np.abs(gaps).max() < rounding)
 
 
 def from_similarities(

@@ -9,16 +9,17 @@ import numpy as np
 from ..arrays import Array, Table
 from .align import axis_signs, with_dims
 from .eigen import leading_eigenpairs
-from .scaling import double_centred
+from .scaling import Operator, double_centred, multiplier, without_mean
 from .space import Space
 
 Correction = Literal["none", "lingoes", "cailliez"]
-Operator = Callable[[Array], Array]
 
 # Up to this many rows every eigenvalue is found.
 FULL_SPECTRUM_ROWS = 1_000
 # Relative to the largest, an eigenvalue this small is rounding.
 _ZERO = 1e-11
+# The eigenvalues come out good to about the square of this.
+_TOLERANCE = 1e-7
 _CAILLIEZ_STEPS = 30
 
 
@@ -48,26 +49,29 @@ class Ordination:
 def ordinate(space: Space, dims: int, correction: Correction = "none") -> Ordination:
     """Classical scaling of a space's distances, corrected to be Euclidean if that is asked for."""
     weights, count = space.weights, len(space)
-    squared = np.square(space.matrix())
-    plain = double_centred(squared, weights)
-    root = np.sqrt(weights / weights.sum())[:, None]
+    matrix, factor = space.stored()
+    root = np.sqrt(weights)[:, None]
 
-    def centring(block: Array) -> Array:
-        return block - root * (root.T @ block)
+    def squares(added: float) -> Operator:
+        """The squares of the distances plus `added`, short of the constant added^2."""
+        return multiplier(matrix, factor * factor, 2 * added * factor)
+
+    def shifted(times: Operator, shift: float) -> Operator:
+        """A constant added to all squared distances raises each eigenvalue by half of it."""
+        centred = double_centred(times, weights)
+        return lambda block: centred(block) + shift * without_mean(block, root)
 
     added = shift = constant = 0.0
     if correction == "lingoes":
-        constant = shift = -_lowest(plain, count)[0]
+        constant = shift = -_lowest(shifted(squares(0), 0), count)[0]
     elif correction == "cailliez":
-        linear = double_centred(space.matrix(), weights)
-        constant = added = _cailliez(plain, linear, centring, count)
+        linear = double_centred(multiplier(matrix, 0.0, factor), weights)
+        constant = added = _cailliez(lambda c: shifted(squares(c), c * c / 2), linear, count)
         shift = added**2 / 2
-        squared += 2 * added * space.matrix()
-    means = squared @ weights / weights.sum()
+    times = squares(added)
+    means = times(weights[:, None])[:, 0] / weights.sum()
     trace = weights @ means / 2 + shift * (count - 1)
-    values, vectors, seen = _spectrum(
-        lambda block: plain(block) + shift * centring(block), count, dims
-    )
+    values, vectors, seen = _spectrum(shifted(times, shift), count, dims)
     sizes = np.sqrt(np.maximum(values[: vectors.shape[1]], 0))
     coords = vectors * sizes / np.sqrt(weights)[:, None]
     coords *= axis_signs(coords)
@@ -99,7 +103,7 @@ def _spectrum(times: Operator, count: int, dims: int) -> tuple[Array, Array, Arr
         images.append(times(block))
         return images[-1]
 
-    values, vectors = leading_eigenpairs(recorded, count, dims)
+    values, vectors = leading_eigenpairs(recorded, count, dims, _TOLERANCE)
     seen = np.linalg.eigvalsh(np.hstack(blocks).T @ np.hstack(images))
     return _tidied(values), vectors, _tidied(seen[::-1])
 
@@ -114,19 +118,17 @@ def _lowest(times: Operator, count: int) -> tuple[float, Array]:
     return (-float(values[0]) if values[0] > _ZERO * count else 0.0), vectors
 
 
-def _cailliez(squares: Operator, linear: Operator, centring: Operator, count: int) -> float:
-    """The least c that leaves B + 2c B1 + c^2 J / 2 with no negative eigenvalue.
+def _cailliez(corrected: Callable[[float], Operator], linear: Operator, count: int) -> float:
+    """The least c that leaves B(c) = B + 2c B1 + c^2 J / 2 with no negative eigenvalue.
 
     Each step takes the c that just cures the worst direction. This rises to the root in a few
     steps, where the usual formula takes every eigenvalue of an unsymmetric 2n x 2n matrix.
     """
     added = 0.0
     for _ in range(_CAILLIEZ_STEPS):
-        value, worst = _lowest(
-            lambda x, c=added: squares(x) + 2 * c * linear(x) + c * c / 2 * centring(x), count
-        )
+        value, worst = _lowest(corrected(added), count)
         if not value:
             break
-        constant, slope = (np.vdot(worst, times(worst)) for times in (squares, linear))
-        added = float(np.sqrt(4 * slope**2 - 2 * constant) - 2 * slope)
+        slope = 2 * np.vdot(worst, linear(worst)) + added
+        added += float(np.sqrt(slope**2 - 2 * value) - slope)
     return added

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array
-from ..threads import in_parallel, spans
 from .align import axis_signs, with_dims
 from .components import principal_components
 from .eigen import leading_eigenpairs
 from .space import Space
+from .triangle import symmetric_product
+
+Operator = Callable[[Array], Array]
+
+# Up to this many rows a plain product is quick, and spares compiling a kernel.
+_SMALL = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,26 +25,29 @@ class Scaling:
     eigenvalues: Array  # descending; an axis whose eigenvalue is not positive is zero
 
 
-def double_centred(matrix: Array, weights: Array) -> Callable[[Array], Array]:
-    """Multiplication by -1/2 J M J, where a row of weight w counts as w equal rows."""
+def multiplier(matrix: Array, square: float = 0.0, linear: float = 1.0) -> Operator:
+    """Multiplication by a matrix of distances, each entry m taken as square m^2 + linear m."""
+    if len(matrix) > _SMALL and matrix.flags.c_contiguous:
+        return partial(symmetric_product, matrix, square=square, linear=linear)
+    return (matrix * (square * matrix.astype(float) + linear)).__matmul__
+
+
+def double_centred(times: Operator, weights: Array) -> Operator:
+    """From multiplication by M to that by -1/2 J M J. A row of weight w counts as w equal rows."""
     root = np.sqrt(weights)[:, None]
-    mean_direction = root / np.linalg.norm(root)
-    parts = spans(len(matrix), max(64, 2**20 // len(matrix)))
+    return lambda block: without_mean(-0.5 * root * times(root * without_mean(block, root)), root)
 
-    def times(block: Array) -> Array:
-        block = root * (block - mean_direction * (mean_direction.T @ block))
-        block = block.astype(matrix.dtype, copy=False)
-        block = -0.5 * root * np.vstack(in_parallel(lambda rows: matrix[rows] @ block, parts))
-        return block - mean_direction * (mean_direction.T @ block)
 
-    return times
+def without_mean(block: Array, root: Array) -> Array:
+    """J @ block, given the square roots of the weights as a column."""
+    return block - root * (root.T @ block / np.vdot(root, root))
 
 
 def classical_scaling(squared: Array, weights: Array, dims: int) -> Scaling:
     """The best `dims` axes for a matrix of squared distances, in float32 or float64."""
     precision = float(np.finfo(squared.dtype).eps)
     values, vectors = leading_eigenpairs(
-        double_centred(squared, weights), len(squared), dims, max(1e-9, 20 * precision)
+        double_centred(multiplier(squared), weights), len(squared), dims, max(1e-9, 20 * precision)
     )
     values = np.where(np.abs(values) > 20 * precision * values[0], values, 0.0)
     coords = vectors * np.sqrt(np.maximum(values, 0) / weights[:, None])

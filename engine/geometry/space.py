@@ -70,6 +70,10 @@ class Space(ABC):
         """All distances, shared with other callers: do not write to it."""
         return self.remember("matrix", self.new_matrix)
 
+    def stored(self) -> tuple[Array, float]:
+        """All distances with no copy if that can be, and the factor that they count times."""
+        return self.matrix(), 1.0
+
     def new_matrix(self) -> Array:
         count = len(self)
         require_memory(
@@ -140,6 +144,12 @@ class MatrixSpace(Space):
         out = np.empty((len(rows), len(columns)), self._dtype)
         _gather(out, self._source, rows, columns, self._factor)
         return out
+
+    def stored(self) -> tuple[Array, float]:
+        whole = np.array_equal(self._rows, np.arange(len(self._source)))
+        # The factor's square has to be a number too.
+        usable = whole and self._source.dtype == np.float64 and 1e-100 < self._factor < 1e100
+        return (self._source, self._factor) if usable else super().stored()
 
     def describe(self, rows: Rows) -> Table:
         return self._source[self._rows[rows]] * np.float64(self._factor)

@@ -17,7 +17,7 @@ from ..wording import counted, listed
 from .recipe import Points, Recipe, identical_rows
 from .scaling import Scale
 from .transforms import Transform
-from .twins import TwinFinder, merge_twins
+from .twins import TwinFinder, fingerprints, merge_twins
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,20 +134,25 @@ def _prepare_matrix(data: Dataset) -> Prepared:
     unit = float(np.nanmax(matrix[:: max(1, len(matrix) // 50)])) or float(np.nanmax(matrix))
     if not unit:
         raise identical_rows(len(matrix))
-    gaps = int(np.isnan(matrix).sum()) // 2 if np.isnan(matrix.sum()) else 0
-    firsts, sets, weights, notes = _merged(
-        np.nan_to_num(matrix, nan=-unit) if gaps else matrix, unit
-    )
+    filled, prints = matrix, fingerprints(matrix)
+    if gaps := int(np.isnan(matrix).sum()) // 2 if np.isnan(prints).any() else 0:
+        filled, prints = np.nan_to_num(matrix, nan=-unit), None
+    firsts, sets, weights, notes = _merged(filled, unit, prints)
     if gaps:
         _require_linked(matrix, data.names)
         notes.append(f"{counted(gaps, 'missing pair')} left out of the fit.")
+    if data.bare:
+        # A caller who passed an array never sees its Dataset, and so would miss the repairs.
+        notes = data.notes + notes
     space = MatrixSpace(matrix, weights, unit, factor=1 / unit, rows=firsts, has_gaps=gaps > 0)
     settings = {"metric": "precomputed", "scale": "none", "transform": "none"}
     return Prepared(data, space, firsts, sets, np.zeros(len(data), bool), settings, notes, data)
 
 
-def _merged(rows: Any, size: float) -> tuple[Array, Array, Array, list[str]]:
-    firsts, sets = merge_twins(rows, size)
+def _merged(
+    rows: Any, size: float, prints: Array | None = None
+) -> tuple[Array, Array, Array, list[str]]:
+    firsts, sets = merge_twins(rows, size, prints)
     if len(firsts) == 1:
         raise identical_rows(len(sets))
     repeats = len(sets) - len(firsts)

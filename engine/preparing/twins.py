@@ -10,7 +10,7 @@ from ..threads import spans
 _TOLERANCE = 1e-12
 
 
-def _fingerprints(rows: Table) -> Array:
+def fingerprints(rows: Table) -> Array:
     """One number for each row, close for equal rows and otherwise almost never."""
     direction = np.random.default_rng(0).uniform(0.5, 1, (rows.shape[1], 1)) / rows.shape[1]
     return project(rows, np.zeros(rows.shape[1]), direction)[:, 0]
@@ -24,9 +24,9 @@ def _equal(a: Table, first: Array, b: Table, second: Array, tolerance: float) ->
     return np.concatenate([np.empty(0), *gaps]) <= tolerance
 
 
-def merge_twins(rows: Table, size: float = 1.0) -> tuple[Array, Array]:
+def merge_twins(rows: Table, size: float = 1.0, prints: Array | None = None) -> tuple[Array, Array]:
     """The first of each set of equal rows, and for each row the number of its set."""
-    prints = _fingerprints(rows)
+    prints = fingerprints(rows) if prints is None else prints
     order = np.argsort(prints)
     suspects = np.flatnonzero(np.diff(prints[order]) <= _TOLERANCE * size)
     same = _equal(rows, order[suspects], rows, order[suspects + 1], _TOLERANCE * size)
@@ -43,12 +43,12 @@ class TwinFinder:
     """Looks new rows up among known ones."""
 
     def __init__(self, known: Table) -> None:
-        prints = _fingerprints(known)
+        prints = fingerprints(known)
         self._known, self._order = known, np.argsort(prints)
         self._midpoints = (prints[self._order[1:]] + prints[self._order[:-1]]) / 2
 
     def __call__(self, rows: Table) -> Array:
         """For each row, the known row that equals it, or -1."""
-        closest = self._order[np.searchsorted(self._midpoints, _fingerprints(rows))]
+        closest = self._order[np.searchsorted(self._midpoints, fingerprints(rows))]
         same = _equal(rows, np.arange(len(closest)), self._known, closest, _TOLERANCE)
         return np.where(same, closest, -1)

@@ -17,8 +17,8 @@ from .starts import StartKind, start_coords
 Path = Iterator[tuple[Array, float]]
 
 _ANNEALING_SHARE, _DESCENT_SHARE = 0.75, 0.22
-# Up to this many pairs the last steps are taken without bins, whether or not that shows.
-_EXACT_PAIRS = 150_000
+# Up to this many pairs the last steps are taken without bins, which gains in the sixth digit.
+_EXACT_PAIRS = 1_200_000
 _CURVE_PAIRS = 20_000
 # The most that the closing turn moves a map in one frame, relative to its size.
 _TURN = 0.03
@@ -79,12 +79,15 @@ def _polished(task: Task, ranking: Ranking, path: Path, iterations: int) -> Path
     scaling = _radius(coords, weights) ** 2 * weights.sum() / 2 / weights[:, None]
     if task.pinned is not None:
         scaling[task.pinned] = 0
-    small = len(ranking) <= _EXACT_PAIRS
     for stage in [ranking] if binned is ranking else [binned, ranking]:
-        # Bins hide the last detail of a map that is nearly perfect.
-        if stage is not binned and not small and binned.quick_stress(coords) > 0.03:
+        if stage is not ranking:
+            tolerance = 1e-5
+        elif len(ranking) <= _EXACT_PAIRS:
+            tolerance = max(1e-8, 2e-12 * len(ranking))
+        elif binned.quick_stress(coords) < 0.03:
+            tolerance = 1e-3  # Bins hide the last detail of a map that is nearly perfect.
+        else:
             return
-        tolerance = 1e-8 if small and stage is ranking else 1e-5 if stage is binned else 1e-3
         slope = partial(stage.slope, scratch=stage.scratch())
         for better, value in lbfgs(slope, coords, iterations + 1 - turn, tolerance, scaling):
             coords, turn = better, turn + 1
