@@ -171,7 +171,8 @@ def _require_numbers(
     cells: Cells, titles: list[str], measured: list[int], options: Options
 ) -> None:
     if not measured:
-        example = f' In {cells.place(0)}, "{titles[-1]}" holds "{cells.text(len(titles) - 1, slice(1))[0][:40]}".'
+        [cell] = cells.text(len(titles) - 1, slice(1))
+        example = f' In {cells.place(0)}, "{titles[-1]}" holds "{cell[:40]}".'
         raise LowdimError(
             "No column holds measurements." + ("" if options.roles else example),
             remedy="A map needs at least one column of numbers. Check the separator and the roles.",

@@ -20,11 +20,7 @@ def joined(data: Dataset, cells: Cells, source: str) -> Dataset:
         rows, notes = _by_position(data, cells, source, is_named)
     else:
         rows, notes = _by_name(data.names, cells.text(key), source)
-    titles = distinct_titles(
-        cells.titles
-        if any(cells.titles[:1] + cells.titles[1:]) or len(cells.titles) > 1
-        else ["label"]
-    )
+    titles = distinct_titles(["label"] if cells.titles == [""] else cells.titles)
 
     names, columns = data.names, [j for j in range(len(titles)) if j != key]
     if key is None and not is_named and (own := _own_names(cells, titles)) is not None:
@@ -86,12 +82,9 @@ def _by_name(names: list[str], keys: list[str], source: str) -> tuple[list[int |
             f'"{source}" has no entry for {counted(len(absent), "row")}: {listed(absent)}.'
         )
     used = set(rows)
-    if unused := sorted(
-        (key for key, row in exact.items() if row not in used),
-        key=keys.index if len(keys) < 1000 else str,
-    ):
+    if unused := [key for row, key in enumerate(keys) if row == exact[key] and row not in used]:
         notes.append(
-            f'The data has no row for {counted(len(unused), "name")} in "{source}": {listed(unused)}.'
+            f'No row matches {counted(len(unused), "name")} in "{source}": {listed(unused)}.'
         )
     if repeated := [key for key, count in Counter(keys).items() if count > 1]:
         notes.append(f'"{source}" repeats {listed(repeated)}. The first entry was used.')

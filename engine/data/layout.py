@@ -124,7 +124,7 @@ class _Profile:
         return numbers > words and not row.cells[0].rstrip().endswith(":")
 
     def could_be_header(self, row: Row, spaced: bool) -> bool:
-        cells = _uncommented(row).cells
+        cells = _uncommented(row, spaced)
         if (spaced or row.is_comment) and self.width - len(cells) not in (0, 1):
             return False
         if spaced and row.is_comment and len(cells) != self.width:
@@ -135,7 +135,8 @@ class _Profile:
         """Where the data starts if there is no header."""
         for index, row in enumerate(self.rows):
             fits = len(row.cells) == self.width and not row.is_comment
-            if self.is_data(row) or (fits and (keep_words or len(row.filled) > 1)):
+            is_apex = fits and is_staircase(self.rows[index : index + 4])
+            if self.is_data(row) or is_apex or (fits and (keep_words or len(row.filled) > 1)):
                 return index
         return 0
 
@@ -145,19 +146,17 @@ class _Profile:
             return self._header_of_text()
         rows, candidates = self.rows, []
         for index, row in enumerate(rows):
-            solid = self.is_data(row) and 4 * len(row.filled) >= 3 * self.used
-            if solid or self.is_data(row):
-                wordy = candidates and not rows[candidates[-1]].is_comment
-                if wordy and index == candidates[-1] + 1 and not self._names_series(index):
-                    break
-                if self.could_be_header(row, spaced) and self._names_series(index):
+            is_first = not candidates or rows[candidates[-1]].is_comment
+            if self._is_detail(index):
+                continue
+            if self.is_data(row):
+                if is_first and self.could_be_header(row, spaced) and self._names_series(index):
                     candidates.append(index)
                     break
-                if solid or wordy:
+                if not is_first or 4 * len(row.filled) >= 3 * self.used:
                     break
             elif self.could_be_header(row, spaced):
                 numbers, words = self.tally(row)
-                is_first = not candidates or rows[candidates[-1]].is_comment
                 if (words or len(row.cells) < self.width) and (is_first or not numbers):
                     candidates.append(index)
                 elif not row.is_comment and not row.cells[0].rstrip().endswith(":"):
@@ -169,6 +168,14 @@ class _Profile:
         while start and rows[start - 1].line == rows[start].line - 1 and chosen - start < 2:
             start -= 1
         return chosen, range(start, max(self.header_block(chosen).stop, candidates[-1] + 1))
+
+    def _is_detail(self, index: int) -> bool:
+        """Whether a row is one like "Rows, 150" that stands above a wider header."""
+        if len(self.rows[index].filled) > 2 or not any(self.rows[index].cells[:1]):
+            return False
+        wider = (row for row in self.rows[index + 1 : index + 30] if len(row.filled) > 2)
+        header = next(wider, None)
+        return header is not None and self.tally(header)[0] == 0 < self.tally(header)[1] - 1
 
     def header_block(self, chosen: int) -> range:
         """The header with the rows of units or types below it."""
@@ -205,14 +212,15 @@ class _Profile:
         corner = row.cells[0].strip()
         if not corner and len(row.filled) >= self.used - 1 and _has_names(below):
             return True
-        if is_word(corner) and (0 in self.numeric or (is_title(corner) and self.used < 99)):
-            return 0 in self.numeric or not any(is_title(other.cells[0]) for other in below)
         columns = [j for j in self.numeric if is_number(row.cells[j])]
         if len(columns) < 2:
             return False
         cells = strings([other.cells[j] for other in [row, *below] for j in columns])
         grid = parse(cells, np.array([EITHER])).reshape(-1, len(columns))
-        return _is_axis(grid[0], grid[1:], has_words=self.tally(row)[1] > 0)
+        is_titled = is_title(corner) and not any(is_title(other.cells[0]) for other in below)
+        if is_titled and (grid[0] == grid[0].round()).all():
+            return True
+        return _is_axis(grid[0], grid[1:], has_words=is_titled or self.tally(row)[1] > 0)
 
     def _header_of_text(self) -> tuple[int | None, range]:
         """With no numbers to go by, a header is a row whose cells do not come again."""
@@ -262,19 +270,16 @@ def _has_names(rows: list[Row]) -> bool:
     return is_distinct and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in firsts)
 
 
-def _uncommented(row: Row) -> Row:
+def _uncommented(row: Row, spaced: bool) -> list[str]:
     """A header behind a comment sign, as NumPy writes it, without that sign."""
-    first = re.sub(r"^\s*[#%]+(\s+|$)", "", row.cells[0])
-    if first or first == row.cells[0]:
-        return Row(row.line, [first, *row.cells[1:]])
-    return row
+    if spaced and row.cells[0] in ("#", "%"):
+        return row.cells[1:]
+    return [re.sub(r"^\s*[#%]+\s+(?=\S)", "", row.cells[0]), *row.cells[1:]]
 
 
 def _name_columns(layout: Layout, header: Row, others: list[Row], spaced: bool) -> None:
     width, body = len(layout.titles), [row for row in layout.body if not row.is_comment]
-    cells = _uncommented(header).cells
-    if spaced and len(cells) > width and cells[0] in ("#", "%"):
-        cells = cells[1:]
+    cells = _uncommented(header, spaced)
     reach = max((row.extent for row in body if len(row.cells) == width), default=width)
     named = Row(0, cells).extent
     if len(cells) == width - 1 and named < reach and _has_names(body):

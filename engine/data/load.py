@@ -75,10 +75,10 @@ def join_labels(data: Dataset, path: str | Path) -> Dataset:
     path = Path(path).expanduser()
     with _refusing(f'"{path.name}"', parameter="labels"):
         cells = read_file(path, Options())
-        if len(cells.titles) > 1 and not any(cells.titles) and cells.is_spaced_text:
-            # Names such as "Site 4" are one cell each, unless their first words are row names.
-            if not set(cells.text(0)) & set(data.names):
-                cells = read_file(path, Options(separator="\t"))
+        # Names such as "Site 4" are one cell each, unless their first words are row names.
+        is_split = cells.is_spaced_text and not cells.titles[0]
+        if is_split and not set(cells.text(0)) & set(data.names):
+            cells = read_file(path, Options(separator="\t"))
     data = joined(data, cells, path.name)
     if data.reading is None:
         return data

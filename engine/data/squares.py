@@ -36,6 +36,8 @@ def find_square(cells: Cells, chosen: dict[int, Role], *, demanded: bool) -> Squ
         return pairs
     if name is None and columns[:1] == [0] and _starts_with_numbers_for_names(cells, columns):
         name = columns.pop(0)
+    if name is not None and 2 < count < len(columns):
+        _refuse_if_cut_short(cells, cells.text(name), columns)
     square = None
     if abs(len(columns) - count) <= 1:
         require_room(count, count)
@@ -59,6 +61,18 @@ def find_square(cells: Cells, chosen: dict[int, Role], *, demanded: bool) -> Squ
     return square if demanded or _is_convincing(square) else None
 
 
+def _refuse_if_cut_short(cells: Cells, names: list[str], columns: list[int]) -> None:
+    if _plain(names) != _plain([cells.titles[j] for j in columns[: len(names)]]):
+        return
+    part = dense(cells.numbers[:_SAMPLE][:, columns[: min(len(names), _SAMPLE)]])
+    if len(np.unique(part.diagonal())) == 1 and not (np.abs(part - part.T) > 1e-6).any():
+        raise LowdimError(
+            f"It starts as a matrix of {len(columns):,} objects, but has only {len(names):,} rows.",
+            remedy="Save it again if it was cut short, or else read it as a table.",
+            parameter="kind",
+        )
+
+
 def _is_names(cells: Cells, index: int) -> bool:
     # In a triangle, a mark on the diagonal may be all that a column holds.
     return cells.is_text(index) and cells.written[index].is_word.sum() > 1
@@ -67,6 +81,8 @@ def _is_names(cells: Cells, index: int) -> bool:
 def _starts_with_numbers_for_names(cells: Cells, columns: list[int]) -> bool:
     first = cells.column(0)
     is_corner = not cells.titles[0] and any(cells.titles)
+    if not is_corner and _triangle_side(dense(cells.numbers[:_SAMPLE, :_SAMPLE])):
+        return False
     if len(columns) != len(cells) + 1 and not is_corner:
         return False
     return (

@@ -27,7 +27,10 @@ _FEATURES = (
     r"(otu|asv|zotu|gene|genes|probe|probeset|feature|taxon|taxa|taxonomy|transcript|protein"
     r"|metabolite|variable|wavelength|wavenumber|clade)( ?(id|ids|name|symbol))?|id ref"
 )
-_TOTALS = r"((grand|column|col|row) )?(totals?|sums?)|gesamt|summe|somme|totale|totaal|suma|итого|合计|合計"
+_TOTALS = (
+    r"((grand|column|col|row) )?(totals?|sums?)"
+    r"|gesamt|summe|somme|totale|totaal|suma|итого|合计|合計"
+)
 _SUMMARIES = r"mean|average|avg|median|sd|std|stdev|std dev|min|max|all|mittelwert|moyenne"
 
 

@@ -63,6 +63,7 @@ def _padded(rows: list[Row], has_names: bool, options: Options, separator: str) 
                 remedy="Complete that line; the file may have been cut short.",
             )
     width = max(rows[0].extent, rows[-1].extent)
+    width += step < 0 and has_names and rows[-1].extent == 1  # The diagonal is left out.
     require_room(len(rows), width)
 
     def padded(row: Row) -> Row:
@@ -105,9 +106,9 @@ def read_counted(
 
 def _named(line: str) -> list[str]:
     name, tab, rest = line.partition("\t")
-    if tab and not any("." in part and is_number(part) for part in name.split()[1:]):
-        if name.strip():
-            return [name.strip(), *tokens(rest)]
+    has_distance = any("." in part and is_number(part) for part in name.split()[1:])
+    if tab and name.strip() and not has_distance:
+        return [name.strip(), *tokens(rest)]
     cells = with_joined_name(tokens(line))
     # Strict PHYLIP gives the name ten places: it may hold spaces, or touch the first number.
     name, rest = line[:10], tokens(line[10:])
