@@ -213,6 +213,6 @@ class Run:
         fitted = np.full(len(prepared.space) + 1, -1)  # the last entry is for rows not placed
         fitted[self._rows] = np.arange(len(self._rows))
         seed, targets = request.values["seed"], fitted[prepared.targets]
-        task = Task(space, dims, seed, prepared.columns, labels, start_map, pinned, targets)
+        task = Task(space, dims, seed, prepared.columns, labels, start_map, pinned, targets=targets)
         recipe = prepared.recipe
         return replace(task, abundances=partial(recipe.abundances, sources)) if recipe else task
