@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+
+from ..geometry.align import centred
+from ..geometry.neighbours import neighbours
+from ..geometry.ranks import QM_WIDE, topology_qm
+from ..geometry.rounding import snapped
+from ..geometry.scaling import principal_coordinates
+from ..parameters import Param
+from ..registry import RECONSTRUCTED, method
+from ..solvers.consensus import ByConsensus
+from ..solvers.ranking import DEEPEST_RANK, map_neighbours, rank_moves
+from ..task import Layout, Task
+
+
+@method(
+    "topas",
+    "TOPAS",
+    family="Topology preserving",
+    reference="König 2000",
+    objective="1 − q_m",
+    basis=f"{RECONSTRUCTED} The update rule is Lowdim's.",
+    keeps_units=True,
+    bytes_per_pair=16,
+)
+def topas(
+    task: Task,
+    *,
+    iterations: Annotated[
+        int, Param("Sweeps over the rows, in ever smaller steps.", min=1, max=100_000)
+    ] = 200,
+) -> Iterator[Layout]:
+    """When who is nearest to whom matters more than how far: keeps the order of neighbours.
+
+    It starts from classical MDS. In each sweep, every pair that is near in the data or on the map
+    moves toward the distance at which it would have its right rank. The map with the best q_m so
+    far is the one shown.
+    """
+    task.require_rows(QM_WIDE + 1, "TOPAS")
+    space = task.space
+    depth = min(DEEPEST_RANK, len(space) - 1)
+    wanted = neighbours(space, depth).rows
+    coords = snapped(principal_coordinates(space, task.dims))
+    size = np.linalg.norm(coords)
+    if len(np.unique(coords, axis=0)) < len(coords):
+        coords = coords + task.rng().normal(scale=1e-6 * coords.std(), size=coords.shape)
+    best, highest = coords, -1.0
+    for sweep in range(iterations + 1):
+        seen = map_neighbours(coords, depth)
+        if (order := topology_qm(wanted, seen.rows)) > highest:
+            best, highest = coords, order
+        done = 1.0 if highest == 1 else sweep / iterations
+        error = partial(float, 1 - highest)
+        yield Layout(best, ByConsensus(), error, progress=done, details={"topology_qm": highest})
+        if done == 1:
+            return
+        moves = rank_moves(coords, wanted, seen.rows, seen.distances)
+        coords = centred(coords + (1 - 0.95 * done) * moves)
+        coords *= size / np.linalg.norm(coords)

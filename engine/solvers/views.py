@@ -1,0 +1,32 @@
+"""The layout of a linear method."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..exhibits import Arrows
+from ..geometry.align import with_dims
+from ..geometry.sphering import Sphered
+from ..task import Layout, Task
+from .placement import ByProjection
+
+
+def sphered_view(task: Task, data: Sphered, frame: Array, **details: Any) -> Layout:
+    """The sphered rows as seen along the columns of `frame`."""
+    frame = with_dims(frame, task.dims)
+    loadings = data.sphering @ frame
+    return Layout(
+        data.rows @ frame,
+        ByProjection(data.mean, loadings),
+        details={"loadings": loadings / task.space.unit, **details},
+        exhibits=[Arrows("Loadings", tuple(task.columns), data.mixing @ frame)],
+    )
+
+
+def flat_axes_notes(coords: Array) -> list[str]:
+    """One sentence if the data had nothing to put on the map's last axes, and otherwise none."""
+    filled = np.count_nonzero(np.ptp(coords, axis=0))
+    if filled == coords.shape[1]:
+        return []
+    return [f"The data fills only {filled} of the map's {coords.shape[1]} axes; the rest are zero."]
