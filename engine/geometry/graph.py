@@ -117,6 +117,8 @@ def bridging_notes(graph: Graph) -> list[str]:
     if not (bridges := int(graph.bridges.sum())):
         return []
     pieces = len(np.unique(graph.only(~graph.bridges).pieces))
+    if pieces == 1:
+        return [f"Rows with few neighbours were tied in by {counted(bridges, 'bridge')}."]
     return [
         f"The neighbour graph was in {pieces:,} pieces, so it was joined by "
         f"{counted(bridges, 'bridge')}. How the pieces lie to each other is a guess."

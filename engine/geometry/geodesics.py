@@ -1,0 +1,192 @@
+"""Shortest paths, from many sources at once.
+
+Each source is one lane of a vector, and one sweep over the graph relaxes all of them. Sources
+that lie together reach the rows in much the same order, so they settle in a few sweeps.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..compiled import fast_kernel, index, kernel
+from ..errors import LowdimError
+from ..threads import in_parallel, spans
+from .graph import Graph
+
+LANES = 64
+_UNREACHED = 1e30
+# Single precision blurs edges that are this much shorter than the longest.
+_DOUBLE_RANGE = 1e-3
+
+# From some sources, and the rows in order of their distance from them, to rows x sources.
+Measure = Callable[[Array, Array], Array]
+
+
+class Paths:
+    """Measures along a graph's edges. `order` is always the rows to visit, best nearest first."""
+
+    def __init__(self, graph: Graph, double: bool = False) -> None:
+        self.graph = graph
+        self._starts, self._ends, edges = graph.adjacency
+        typical = np.median(graph.lengths[:: 1 + len(graph.lengths) // 500])
+        double = double or typical < _DOUBLE_RANGE * graph.lengths.max()
+        self.dtype: type = np.float64 if double else np.float32
+        self._lengths = graph.lengths.astype(self.dtype)[edges]
+
+    def outward(self, row: int) -> Array:
+        """The rows that `row` is connected to, by their number of hops from it."""
+        return _breadth_first(self._starts, self._ends, row)
+
+    def distances(self, sources: Array, order: Array | None = None) -> Array:
+        """Rows x sources, for at most LANES sources in a connected graph."""
+        order = self.outward(sources[0]) if order is None else order
+        return self._table(sources, order, self._lengths)[:, : len(sources)]
+
+    def steps(self, sources: Array, order: Array) -> Array:
+        """Rows x LANES: the adjacency entry by which a row sets out for each source."""
+        table = self._table(sources, order, self._strict_lengths)
+        return _first_steps(table, self._starts, self._ends, self._strict_lengths)
+
+    def matrix(self, measure: Measure | None = None) -> Array:
+        """The distance between every two rows of a connected graph."""
+        out = np.empty((self.graph.count, self.graph.count), self.dtype)
+
+        def fill(sources: Array) -> None:
+            order = self.outward(sources[0])
+            _store(out, (measure or self.distances)(sources, order), sources)
+
+        in_parallel(fill, self._huddles(), "Measuring geodesics")
+        return out
+
+    def _table(self, sources: Array, order: Array, lengths: Array) -> Array:
+        table = np.full((self.graph.count, LANES), _UNREACHED, self.dtype)
+        table[sources, np.arange(len(sources))] = 0
+        _settle(table, self._starts, self._ends, lengths, order)
+        return table
+
+    @cached_property
+    def _strict_lengths(self) -> Array:
+        """No edge is so short that rounding could hide it, and let a path run in a circle."""
+        longest_path = np.sort(self.graph.lengths)[-self.graph.count :].sum() or 1.0
+        return np.maximum(self._lengths, self.dtype(np.finfo(self.dtype).eps * longest_path))
+
+    def _huddles(self) -> list[Array]:
+        """All rows in groups that lie together, by halving along the widest of some distances."""
+        count = self.graph.count
+        places = self.distances(np.unique(np.linspace(0, count - 1, 12).astype(np.int64)))
+        groups, waiting = [], [np.arange(count)]
+        while waiting:
+            if len(rows := waiting.pop()) <= LANES:
+                groups.append(rows)
+                continue
+            rows = rows[np.argsort(places[rows, places[rows].var(axis=0).argmax()], kind="stable")]
+            waiting += np.split(rows, [LANES * ((len(rows) + LANES) // (2 * LANES))])
+        return groups
+
+
+def symmetrise(matrix: Array) -> None:
+    """Average a square matrix with its transpose, in place."""
+    tiles = spans(len(matrix), 256)
+
+    def average(rows: slice) -> None:
+        for columns in tiles[tiles.index(rows) :]:
+            mean = 0.5 * (matrix[rows, columns] + matrix[columns, rows].T)
+            matrix[rows, columns], matrix[columns, rows] = mean, mean.T
+
+    in_parallel(average, tiles, "Averaging the two directions")
+
+
+def shortest_path(pairs: Array, lengths: Array, start: int, end: int) -> tuple[Array, float]:
+    """The rows on the shortest way from `start` to `end`, both included, and its length."""
+    if start == end:
+        return np.array([start]), 0.0
+    rows, numbers = np.unique(np.append(pairs, [start, end]), return_inverse=True)
+    unit = float(np.max(lengths, initial=0)) or 1.0
+    graph = Graph.of(len(rows), numbers[:-2].reshape(-1, 2), np.asarray(lengths) / unit)
+    here, goal = numbers[-2:]
+    if graph.pieces[here] != graph.pieces[goal]:
+        raise LowdimError(
+            f"No path along the graph joins rows {start + 1:,} and {end + 1:,}.",
+            remedy="Pick two rows that the graph's lines reach.",
+        )
+    paths, (_, ends, edges) = Paths(graph, double=True), graph.adjacency
+    steps = paths.steps(np.array([goal]), paths.outward(goal))[:, 0]
+    path = [here]
+    while path[-1] != goal:
+        path.append(ends[steps[path[-1]]])
+    return rows[path], float(graph.lengths[edges[steps[path[:-1]]]].sum() * unit)
+
+
+@kernel
+def _breadth_first(starts: Array, ends: Array, first: int) -> Array:
+    order, seen = np.empty(len(starts), np.int64), np.zeros(len(starts), np.bool_)
+    order[0], seen[first] = first, True
+    done, found = 0, 1
+    while done < found:
+        row = order[done]
+        done += 1
+        for entry in range(index(starts[row]), index(starts[row + 1])):
+            other = ends[entry]
+            order[index(found)] = other
+            found += not seen[index(other)]
+            seen[index(other)] = True
+    return order[:found]
+
+
+@fast_kernel
+def _settle(table: Array, starts: Array, ends: Array, lengths: Array, order: Array) -> None:
+    """Sweep out and back along `order`, revisiting the rows whose neighbours came nearer."""
+    count, lanes = len(order), index(table.shape[1])
+    due, best = np.ones(len(table), np.bool_), np.empty(table.shape[1], table.dtype)
+    outward, busy = True, True
+    while busy:
+        busy = False
+        for turn in range(count):
+            row = index(order[turn if outward else count - 1 - turn])
+            if not due[row]:
+                continue
+            due[row], first, last = False, starts[row], starts[row + 1] - 1
+            for lane in range(lanes):
+                best[lane] = _UNREACHED
+            # Four edges at a time, as storing `best` costs more than the arithmetic.
+            for e in range(first, last + 1, 4):
+                a, b, c = index(e), index(min(e + 1, last)), index(min(e + 2, last))
+                d = index(min(e + 3, last))
+                i, j, k, m = index(ends[a]), index(ends[b]), index(ends[c]), index(ends[d])
+                to_i, to_j, to_k, to_m = lengths[a], lengths[b], lengths[c], lengths[d]
+                for lane in range(lanes):
+                    one = min(table[i, lane] + to_i, table[j, lane] + to_j)
+                    two = min(table[k, lane] + to_k, table[m, lane] + to_m)
+                    best[lane] = min(best[lane], min(one, two))
+            better = False
+            for lane in range(lanes):
+                better |= best[lane] < table[row, lane]
+                table[row, lane] = min(best[lane], table[row, lane])
+            if better:
+                busy = True
+                for entry in range(index(first), index(last + 1)):
+                    due[index(ends[entry])] = True
+        outward = not outward
+
+
+@fast_kernel
+def _first_steps(table: Array, starts: Array, ends: Array, lengths: Array) -> Array:
+    steps, lanes = np.zeros(table.shape, np.int32), index(table.shape[1])
+    for row in range(index(len(table))):
+        for entry in range(index(starts[row]), index(starts[row + 1])):
+            other, length = index(ends[entry]), lengths[entry]
+            for lane in range(lanes):
+                taken = table[other, lane] + length <= table[row, lane]
+                steps[row, lane] = max(steps[row, lane], np.int32(entry) if taken else np.int32(0))
+    return steps
+
+
+@kernel
+def _store(out: Array, table: Array, sources: Array) -> None:
+    for top in range(0, len(table), 64):
+        for lane in range(index(len(sources))):
+            source = index(sources[lane])
+            for row in range(index(top), index(min(top + 64, len(table)))):
+                out[source, row] = table[row, lane]

@@ -1,0 +1,96 @@
+"""Graphs that join every pair within a radius, and the similarity rule that gives one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..memory import require_memory
+from ..threads import in_parallel, spans
+from .bridges import with_lonely_rows_tied
+from .graph import Graph
+from .graph_survey import some_rows
+from .neighbours import neighbours
+from .space import Space
+
+_BYTES_PER_EDGE = 160
+_MOST_DEGREE = 100
+
+
+def radius_graph(space: Space, radius: float) -> Graph:
+    """Two rows are joined if they are at most `radius` apart."""
+    count = len(space)
+    edges = np.mean(space.block(some_rows(count, 32)) <= radius) * count**2 / 2
+    require_memory(
+        _BYTES_PER_EDGE * edges,
+        f"A graph that joins about {edges:,.0f} pairs of rows",
+        remedy="Join fewer pairs, or leave the graph on automatic.",
+    )
+
+    def within(rows: slice) -> tuple[Array, Array]:
+        distances = space.block(rows, slice(rows.start, count))
+        first, second = np.divmod(np.flatnonzero(distances <= radius), distances.shape[1])
+        first, second = first[first < second], second[first < second]
+        return np.column_stack([first, second]) + rows.start, distances[first, second]
+
+    parts = in_parallel(within, spans(count, 128), "Finding neighbours")
+    pairs, lengths = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return Graph(count, pairs, lengths, np.zeros(len(pairs), bool))
+
+
+def radius_graphs(space: Space, largest: float, tied: bool) -> Callable[[float], Graph]:
+    """Makes the graph of any radius up to `largest`, with its lonely rows `tied` in or not."""
+    whole = radius_graph(space, largest)
+
+    def make(radius: float) -> Graph:
+        graph = whole.only(whole.lengths <= radius)
+        return with_lonely_rows_tied(space, graph) if tied else graph
+
+    return make
+
+
+def typical_radii(space: Space, counts: list[int]) -> list[float]:
+    """The radii that hold these numbers of a typical row's neighbours, ascending."""
+    radii = np.median(neighbours(space, max(counts)).distances, axis=0)[np.array(counts) - 1]
+    # Where some rows are crowded, a radius that suits the rest would join all of them.
+    sample = space.block(some_rows(len(space), 64))
+    radii = np.minimum(radii, np.quantile(sample, min(1, _MOST_DEGREE / len(space))))
+    # The margin keeps a grid's equal distances on one side.
+    radii = radii[np.diff(radii, prepend=-1) > 1e-6 * radii] * (1 + 1e-6)
+    return radii.tolist()
+
+
+@dataclass(frozen=True)
+class SimilarityRule:
+    """Mishra and Pradhan's: join rows whose 1 / (1 + distance) is over avg + (1 - avg) / divisor.
+
+    That is every pair within some radius. Distances here are in the data's own units.
+    """
+
+    average: float
+    shortfall: float  # 1 - average, which subtracting would lose in tiny units
+
+    @staticmethod
+    def of(space: Space) -> "SimilarityRule":
+        weights = space.weights
+
+        def sums(rows: slice) -> tuple[float, float]:
+            distances = space.block(rows) * space.unit
+            np.fill_diagonal(distances[:, rows], 0)
+            similar = 1 / (1 + distances)
+            np.fill_diagonal(similar[:, rows], 1 - 1 / weights[rows])  # only its twins count
+            return weights[rows] @ similar @ weights, weights[rows] @ (
+                distances * similar
+            ) @ weights
+
+        parts = in_parallel(sums, spans(len(space), 128), "Measuring similarities")
+        return SimilarityRule(*(np.sum(parts, 0) / (weights.sum() * (weights.sum() - 1))).tolist())
+
+    def radius(self, divisor: float) -> float:
+        return self.shortfall * (1 - 1 / divisor) / (self.average + self.shortfall / divisor)
+
+    def divisor(self, radius: float) -> float | None:
+        """None if the radius takes in pairs of less than average similarity, as no divisor does."""
+        spare = self.shortfall - radius * self.average
+        return self.shortfall * (1 + radius) / spare if spare > 0 and radius > 0 else None
