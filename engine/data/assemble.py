@@ -1,6 +1,7 @@
 """Making a Dataset from a reader's cells."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -116,6 +117,7 @@ def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[st
     _require_numbers(cells, titles, measured, options)
     notes += _stray_words(cells, reading)
     columns, labels = [titles[j] for j in measured], _labels(cells, reading)
+    notes += _near_twins(labels)
     values = _finite(cells, cells.block(measured), columns, notes)
     name = roles.index("name") if "name" in roles else None
     names = cells.names if name is None else cells.text(name)
@@ -139,6 +141,21 @@ def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[st
     reading = replace(reading, transposed=bool(transposed), may_be_transposed=is_likely)
     names = _filled(names) if names else numbered(values.shape[0])
     return Dataset("table", values, names, columns, labels, notes, reading=reading)
+
+
+def _near_twins(labels: dict[str, list[Any]]) -> list[str]:
+    """Notes on groups that differ so little that one is probably a slip."""
+    notes = []
+    for title, column in labels.items():
+        if isinstance(column[0], str) and len(set(column[:1000])) < 100 > len(
+            groups := set(column)
+        ):
+            seen: dict[str, str] = {}
+            for group in sorted(groups):
+                key = unicodedata.normalize("NFKC", group).casefold().rstrip(".")
+                if len(key) > 2 and seen.setdefault(key, group) != group:
+                    notes.append(f'"{title}" has both {listed([seen[key], group])}, kept apart.')
+    return notes[:3]
 
 
 def _filled(names: list[str]) -> list[str]:

@@ -1,8 +1,9 @@
 """Turning rows of text into Cells, a chunk at a time, for text, workbooks and the clipboard."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,8 +14,11 @@ from ..progress import report
 from ..wording import counted
 from . import vocabulary
 from .cells import Cells, Written, require_room
-from .layout import COMMENT, RULE, Layout, Row
+from .layout import Layout
 from .numerals import cleaned, decimal_marks, is_missing, is_number, parse, strings
+from .raw_rows import COMMENT, RULE, Row
+
+Summary = Callable[[Array], Any]
 
 CHUNK_CELLS = 200_000
 _FOOTNOTE = re.compile(r"[*†(©]|(notes?|sources?)\b|.*\w: |(\S+ ){4}", re.IGNORECASE)
@@ -40,7 +44,7 @@ class Grid:
         words = np.isnan(parse(sample, self.marks)) & ~is_missing(cleaned(sample))
         # A float would lose the zeros of "007", and the last digits of a long code.
         codes = sample.str.contains(r"^\s*(0\d+|\d{16,})\s*$").to_numpy()
-        self.keeps_text = (words | codes).reshape(-1, self.width).any(axis=0)
+        self.keeps_text = np.asarray((words | codes).reshape(-1, self.width).any(axis=0))
         self.keeps_text[list(layout.roles)] = True
         self.keeps_text[0] |= sample.gather_every(self.width).str.contains(r"^\d+$").all()
 
@@ -58,10 +62,12 @@ class Grid:
         """Add rows whose plain numbers are parsed already."""
         rows = self._claim(lines)
         for index, column in enumerate(frame):
-            if column.dtype == pl.String:
+            if column.dtype != pl.String:
+                self.numbers[rows, index] = column.to_numpy()
+            elif 2 * column.head(200).n_unique() > min(200, len(column)):
                 self._store(column, rows, np.array([index]))
             else:
-                self.numbers[rows, index] = column.to_numpy()
+                self._store_groups(column.fill_null(""), rows, index)
 
     def finish(self) -> Cells:
         layout = self.layout
@@ -82,7 +88,7 @@ class Grid:
         if not len(cells):
             raise LowdimError("There are no rows of data in it.", remedy="Check the header line.")
         unused = {j for j in _blank_at_top(cells) if not cells.titles[j] and cells.is_empty(j)}
-        if 0 < len(unused) < self.width:
+        if 0 < len(unused) < self.width and layout.needed:  # A triangle needs its empty side.
             cells.keep_columns([j for j in range(self.width) if j not in unused])
         return cells
 
@@ -111,6 +117,16 @@ class Grid:
                 written = self._written(int(columns[column[run[0]]]))
                 written.text[rows][row[run]] = texts[run]
                 written.is_word[rows][row[run]] = is_word[run]
+
+    def _store_groups(self, cells: pl.Series, rows: slice, index: int) -> None:
+        """Labels recur, so each is examined once."""
+        levels = cells.unique()
+        codes = cells.cast(pl.Enum(levels)).to_physical().to_numpy()
+        values, text = parse(levels, self.marks[[index]]), cleaned(levels)
+        self.numbers[rows, index] = values[codes]
+        written = self._written(index)
+        written.text[rows] = text.to_numpy()[codes]
+        written.is_word[rows] = (np.isnan(values) & ~is_missing(text))[codes]
 
     def _written(self, index: int) -> Written:
         if index not in self.written:
@@ -215,17 +231,19 @@ def _spread(values: Array) -> float:
     return float(values.std(ddof=1))
 
 
-def _summarises(cells: Cells, summaries: tuple, tolerance: float, least: int = 1) -> bool:
+def _summarises(
+    cells: Cells, summaries: Iterable[Summary], tolerance: float, least: int = 1
+) -> bool:
     last = cells.numbers[-1]
     columns = np.flatnonzero(np.isfinite(last) & (last != 0))[:20]
 
-    def agrees(summary: np.ufunc, index: int) -> bool:
+    def agrees(summary: Summary, index: int) -> bool:
         above = cells.numbers[:-1, index]
         above = above[np.isfinite(above)]
-        is_enough = np.count_nonzero(above) > least
+        is_enough = int(np.count_nonzero(above)) > least
         return is_enough and bool(abs(summary(above) - last[index]) <= tolerance * abs(last[index]))
 
-    return len(columns) >= least and any(
+    return int(columns.size) >= least and any(
         all(agrees(summary, index) for index in columns) for summary in summaries
     )
 

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,33 +11,10 @@ from ..errors import LowdimError
 from ..wording import counted
 from .dataset import Role
 from .numerals import EITHER, cleaned, is_number, is_word, parse, strings
+from .raw_rows import RULE, SEEN, Row, is_staircase
 from .vocabulary import is_title
 
-COMMENT = re.compile(r"\s*(#|%|//|!|```)")
-RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
 _UNIT = re.compile(r"[(\[].*[)\]]|.{0,3}|.{1,4}/.{1,4}|units?", re.IGNORECASE)
-_SEEN = 300  # Columns enough to judge a row by.
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def extent(self) -> int:
-        """How many cells there are, up to the last that holds anything."""
-        end = len(self.cells)
-        while end and not self.cells[end - 1].strip():
-            end -= 1
-        return end
-
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells[:_SEEN] if cell.strip()]
-
-    @property
-    def is_comment(self) -> bool:
-        return bool(self.cells and COMMENT.match(self.cells[0]))
 
 
 @dataclass
@@ -97,20 +73,20 @@ class _Profile:
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
         plain = [row for row in rows if not row.is_comment] or rows
-        counting = [row for row in plain if any(map(is_number, row.cells[:_SEEN]))] or plain
+        counting = [row for row in plain if any(map(is_number, row.cells[:SEEN]))] or plain
         self.typical = counting[len(counting) // 3 :][:60]
         lengths = Counter(len(row.cells) for row in self.typical)
         # On a tie the first row settles it, so that the odd row is the one to be blamed.
         self.width = max(lengths, key=lambda n: (lengths[n], n == len(plain[0].cells), n))
         votes = Counter[int]()
         for row in self.typical:
-            for j, cell in enumerate(row.cells[: min(self.width, _SEEN)]):
+            for j, cell in enumerate(row.cells[: min(self.width, SEEN)]):
                 votes[j] += 1 if is_number(cell) else -is_word(cell)
         self.numeric = sorted(j for j, vote in votes.items() if vote > 0)
         self.used = max(len(row.filled) for row in self.typical)
-        if self.width > _SEEN:
+        if self.width > SEEN:
             last = self.typical[-1].cells[: self.width]
-            self.numeric += [j for j in range(_SEEN, len(last)) if is_number(last[j])][-1:]
+            self.numeric += [j for j in range(SEEN, len(last)) if is_number(last[j])][-1:]
 
     def tally(self, row: Row) -> tuple[int, int]:
         """How many numbers and how many words stand where numbers belong."""
@@ -156,8 +132,8 @@ class _Profile:
                 if not is_first or 4 * len(row.filled) >= 3 * self.used:
                     break
             elif self.could_be_header(row, spaced):
-                numbers, words = self.tally(row)
-                if (words or len(row.cells) < self.width) and (is_first or not numbers):
+                _, words = self.tally(row)
+                if (words or len(row.cells) < self.width) and (is_first or self._is_heading(row)):
                     candidates.append(index)
                 elif not row.is_comment and not row.cells[0].rstrip().endswith(":"):
                     break
@@ -168,6 +144,12 @@ class _Profile:
         while start and rows[start - 1].line == rows[start].line - 1 and chosen - start < 2:
             start -= 1
         return chosen, range(start, max(self.header_block(chosen).stop, candidates[-1] + 1))
+
+    def _is_heading(self, row: Row) -> bool:
+        """Whether a row holds names or units, and is not merely data with a stray word."""
+        numbers, words = self.tally(row)
+        is_spread = 3 * words >= len(self.numeric) or not row.cells[0].strip()
+        return not numbers and words > 0 and is_spread
 
     def _is_detail(self, index: int) -> bool:
         """Whether a row is one like "Rows, 150" that stands above a wider header."""
@@ -181,10 +163,9 @@ class _Profile:
         """The header with the rows of units or types below it."""
         end = chosen + 1
         for row in self.rows[end : end + 5]:
-            numbers, words = self.tally(row)
             # pandas gives the name of the index a line of its own under a header of two rows.
             is_index = end > 1 and row.extent == 1 and not self.rows[0].cells[0].strip()
-            if numbers or not (words or row.is_comment or is_index):
+            if self.is_data(row) or not (self._is_heading(row) or row.is_comment or is_index):
                 break
             end += 1
         return range(chosen, end)
@@ -311,9 +292,3 @@ def _name_columns(layout: Layout, header: Row, others: list[Row], spaced: bool) 
                 for group, own, title in zip(groups, extra, titles, strict=True)
             ]
     layout.titles, layout.header = titles, header.line
-
-
-def is_staircase(rows: list[Row]) -> bool:
-    """Whether each row is one cell longer than the last, or each is one shorter."""
-    steps = {below.extent - above.extent for above, below in pairwise(rows)}
-    return len(rows) > 2 and steps in ({1}, {-1})

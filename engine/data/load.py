@@ -76,7 +76,7 @@ def join_labels(data: Dataset, path: str | Path) -> Dataset:
     with _refusing(f'"{path.name}"', parameter="labels"):
         cells = read_file(path, Options())
         # Names such as "Site 4" are one cell each, unless their first words are row names.
-        is_split = cells.is_spaced_text and not cells.titles[0]
+        is_split = cells.is_spaced_text and not all(cells.titles)
         if is_split and not set(cells.text(0)) & set(data.names):
             cells = read_file(path, Options(separator="\t"))
     data = joined(data, cells, path.name)

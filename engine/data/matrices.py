@@ -35,7 +35,7 @@ def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[
     if (off := np.abs(result.diagonal()) > noise).any():
         notes.append(
             f"{counted(int(off.sum()), 'distance')} from a row to itself, the first at "
-            f'"{names[off.argmax()]}", set to zero.'
+            f'"{names[int(off.argmax())]}", set to zero.'
         )
     np.fill_diagonal(result, 0)
     least = np.fmin.reduce(result, axis=None, initial=0)
@@ -81,8 +81,8 @@ def from_similarities(
         np.fill_diagonal(alike, np.nan)
         top = float(np.fmax.reduce(alike, axis=None, initial=-np.inf))
         if top > 0:
-            # Strictly above every pair, or the most alike two would land on one spot.
-            top = next((end for end in (1.0,) if top <= end), float(np.floor(top)) + 1)
+            # Above every pair, or the most alike two would land on one spot.
+            top = 1.0 if top <= 1 else float(np.floor(top)) + 1
         own[:] = top
     signed = np.fmin.reduce(alike, axis=None, initial=0) < 0
     uneven = np.ptp(own) > NOISE * abs(top)

@@ -18,9 +18,9 @@ MISSING = frozenset(
 )
 
 _NUMERAL = re.compile(
-    r"[-+−]?[$€£¥]?\s?[-+−]?"
+    r"\(?[-+−]?[$€£¥]?\s?[-+−]?"
     r"(?:(?:\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,．]\d*)?|[.,]\d+)(?:[ed][-+−]?\d+)?"
-    r"\s?[%$€£]?|[-+]?inf(?:inity)?",
+    r"\s?[%$€£]?[-)]?|[-+]?inf(?:inity)?",
     re.IGNORECASE,
 )
 _WITH_COMMA = r"^[-+]?([1-9]\d{0,2}(\.\d{3})+(,\d*)?|\d*,\d+([eE][-+]?\d+)?)$"
@@ -74,9 +74,10 @@ def parse(cells: pl.Series, marks: Array) -> Array:
 
 def _bare(cells: pl.Series) -> pl.Series:
     """Without currency signs, percent signs and the thousands marks that are never decimal."""
-    if not cells.str.contains(r"[^-0-9.,]").any():
+    if not cells.str.contains(r"[^-0-9.,]|\d-$").any():
         return cells
     cells = cleaned(cells).str.normalize("NFKC").str.replace_all("[−–]", "-")
+    cells = cells.str.replace(r"^\((.*\d.*)\)$|^([\d.,]*\d)-$", "-$1$2")  # as accountants write
     cells = cells.str.replace(r"^([-+]?)[$€£¥] ?", "$1").str.replace(r" ?[%$€£]$", "")
     cells = cells.str.replace(r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$", "${1}e$2")
     grouped = cells.str.contains(r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
@@ -116,7 +117,7 @@ def decimal_marks(
     cells = _bare(sample.fill_null(""))
 
     def columns(mask: pl.Series) -> Array:
-        return mask.to_numpy().reshape(-1, width).any(axis=0)
+        return np.asarray(mask.to_numpy().reshape(-1, width).any(axis=0))
 
     open_ended = cells.str.contains(_UNDECIDED)
     comma = columns(cells.str.contains(_WITH_COMMA) & ~open_ended)

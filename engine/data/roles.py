@@ -66,7 +66,8 @@ def _inferred(cells: Cells) -> tuple[list[Role], dict[int, str]]:
     roles: list[Role] = ["measurement"] * width
     if words.is_exported_map(cells.titles):
         first_axis = width - 1 - cells.titles[::-1].index("dim1")
-        roles[:first_axis] = ["label"] * first_axis
+        for index in range(1, first_axis):
+            roles[index] = "label"
         roles[0] = "name"
         return roles, {}
     reasons: dict[int, str] = {}

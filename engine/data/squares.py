@@ -31,8 +31,11 @@ def find_square(cells: Cells, chosen: dict[int, Role], *, demanded: bool) -> Squ
     roles = cells.roles | chosen
     texts = [j for j in sorted(cells.written) if j not in roles and _is_names(cells, j)]
     columns = [j for j in range(width) if j not in texts and roles.get(j, "measurement")[0] == "m"]
-    name = next((j for j, role in roles.items() if role == "name"), texts[0] if texts else None)
-    if width == 3 and len(texts) == 2 and (pairs := _from_pairs(cells, texts, columns[0])):
+    distinct = (
+        j for j in texts if 2 * len(set(cells.text(j, slice(_SAMPLE)))) > min(count, _SAMPLE)
+    )
+    name = next((j for j, role in roles.items() if role == "name"), next(distinct, None))
+    if (len(texts), len(columns)) == (2, 1) and (pairs := _from_pairs(cells, texts, columns[0])):
         return pairs
     if name is None and columns[:1] == [0] and _starts_with_numbers_for_names(cells, columns):
         name = columns.pop(0)
@@ -138,7 +141,8 @@ def _triangle_side(block: Array) -> str | None:
         return None
     corner = block[:_SAMPLE, :_SAMPLE]
     for side, part in (("lower", corner), ("upper", corner.T)):
-        above, below = np.triu(np.ones(part.shape, bool), 1), np.tri(*part.shape, -1, bool)
+        everywhere = np.ones(part.shape, bool)
+        above, below = np.triu(everywhere, 1), np.tril(everywhere, -1)
         if np.isnan(part[above]).all() and np.isnan(part[below]).mean() < 0.5:
             return side
     return None
@@ -154,9 +158,8 @@ def _is_convincing(square: Square) -> bool:
     part = _sample(square.matrix)
     size, own = len(part), np.nan_to_num(part.diagonal())
     top = np.fmax.reduce(np.abs(part), axis=None, initial=0)
-    is_hollow = np.mean(np.abs(own) <= 1e-6 * top) >= 0.9 or (
-        size > 3 and np.count_nonzero(own) == 1
-    )
+    slips = int((np.abs(own) > 1e-6 * top).sum())
+    is_hollow = slips <= max(size // 10, size > 3)
     one, other = part[np.tril_indices(size, -1)], part.T[np.tril_indices(size, -1)]
     is_peaked = bool((own >= np.fmax.reduce(part, axis=1) - 1e-6 * top).mean() >= 0.9)
     if size > 3 and (is_hollow or np.ptp(own) == 0 < own[0]):
@@ -234,4 +237,4 @@ def _from_pairs(cells: Cells, ends: list[int], value: int) -> Square | None:
     matrix = np.full((size, size), np.nan)
     matrix[rows, columns] = cells.column(value)
     note = f"Each line was read as one pair of {size:,} objects."
-    return Square(matrix, list(place), True, ["ignored"] * 3, [note])
+    return Square(matrix, list(place), True, ["ignored"] * len(cells.titles), [note])

@@ -27,6 +27,7 @@ SPELLINGS = {
     "spaces and decimal commas": PLAIN.replace(",", " ").replace(".", ","),
     "thousands": PLAIN.replace("1300", '"1,300"'),
     "money": PLAIN.replace("1300", "$1 300").replace("-3", "−3").replace("45", "45%"),
+    "accounts": PLAIN.replace("-3", "(3)"),
     "old Mac": PLAIN.replace("\n", "\r"),
     "Windows": "\ufeff" + PLAIN.replace("\n", "\r\n") + "\x1a",
     "title": "Survey of 2020\n\n" + PLAIN,
@@ -72,7 +73,7 @@ def test_one_table_in_many_spellings(name, write):
         ("utf-16-le", "ann"),
         ("cp1252", "Gabès"),
         ("cp1252", "Müller"),
-        ("cp1251", "Нижний Новгород"),
+        ("cp1251", "Это самый большой город в нашей стране"),
     ],
 )
 def test_encodings(encoding, word, write):

@@ -11,8 +11,9 @@ from ...errors import LowdimError
 from ..cells import Cells
 from ..dataset import Role
 from ..grid import from_rows
-from ..layout import Layout, Row
+from ..layout import Layout
 from ..numerals import is_number
+from ..raw_rows import Row
 from .source import Text
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

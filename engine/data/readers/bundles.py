@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ...arrays import Array, Table, is_sparse
+from ...arrays import Array, Table, dense, is_sparse
 from ...errors import LowdimError
 from ...progress import report
 from ...wording import listed
@@ -101,13 +101,14 @@ def cells_of(entry: Entry) -> Cells:
     else:
         require_room(entry.shape[0], 1 + 2 * entry.stored // max(1, entry.shape[0]))
     report("Reading the array")
-    array, notes = entry.read(), []
+    array: Table = entry.read()
+    notes = []
     if array.dtype.names:
         return _from_records(array.ravel())
     if is_sparse(array):
         from scipy.sparse import csr_array
 
-        array = csr_array(array)
+        array = cast(Table, csr_array(array))
         array.sum_duplicates()
     elif entry.length is not None:
         array = array.reshape(-1, 1)
@@ -118,7 +119,7 @@ def cells_of(entry: Entry) -> Cells:
     # Single precision holds small integers exactly, and halves the memory for images.
     is_small = array.dtype.itemsize <= (4 if array.dtype.kind == "f" else 2)
     numbers = array.astype(np.float32 if is_small else np.float64, copy=False)
-    return Cells([""] * numbers.shape[1], numbers, notes=notes)
+    return Cells([""] * int(np.shape(numbers)[1]), numbers, notes=notes)
 
 
 def _from_records(records: Array) -> Cells:
@@ -142,7 +143,7 @@ def as_text(values: Array) -> list[str]:
 
 def as_labels(values: Array) -> list[Any]:
     """Text for groups, and floats for a quantity."""
-    values = (values.toarray() if is_sparse(values) else values).ravel()  # pyright: ignore
+    values = dense(values).ravel()
     if values.dtype.kind not in "iuf":
         return as_text(values)
     values = values.astype(float)

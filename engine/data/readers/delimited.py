@@ -11,9 +11,10 @@ import polars as pl
 from ...errors import LowdimError
 from ..cells import Cells
 from ..grid import Grid
-from ..layout import Row, find_layout
+from ..layout import find_layout
 from ..numerals import COMMA
 from ..options import Options
+from ..raw_rows import Row
 from . import dialects, triangles
 from .source import Text
 from .splitting import SPACE, Splitter, find_splitter

@@ -9,9 +9,10 @@ from ...wording import counted
 from ..cells import Cells
 from ..dataset import Role
 from ..grid import from_rows
-from ..layout import COMMENT, Layout, Row
+from ..layout import Layout
 from ..numerals import is_number, is_word
 from ..options import Options
+from ..raw_rows import COMMENT, Row
 from . import arff, triangles
 from .source import Text, split_lines
 from .splitting import tokens
@@ -30,7 +31,7 @@ def read(text: Text, head: str, options: Options) -> Cells | None:
     """The file's cells, or None if it is plain delimited text."""
     lines = [line for line in split_lines(head) if line.strip()]
     top = [line for line in lines if not COMMENT.match(line)][:30]
-    if top and top[0].lstrip().lower().startswith("@relation"):
+    if any(line.lstrip().lower().startswith(("@relation", "@attribute")) for line in top[:3]):
         return arff.read(text)
     if stated := _LRN.match("\n".join([line for line in lines if line[0] != "#"][:4])):
         return _databionic(text, int(stated[1]), stated[3].split(), options)

@@ -8,8 +8,10 @@ import h5py
 import numpy as np
 
 from ...arrays import Array, Table
+from ...memory import require_memory
 from ...progress import report
-from ..cells import Cells, require_room
+from ...wording import listed
+from ..cells import Cells
 from ..options import Options
 from .bundles import Entry, as_labels, as_text, cells_of, choose, compressed, read_bundle
 
@@ -27,19 +29,27 @@ def read(stream: IO[bytes], options: Options) -> Cells:
             shape = len(root["sample/ids"]), len(root["observation/ids"])
             entry = _sparse(root["sample/matrix"], "csr", shape)
             return _annotated(entry, _text(root["sample/ids"]), _text(root["observation/ids"]))
-        for _, group in _members(root):
-            if isinstance(group, h5py.Group) and {"barcodes", "indptr", "shape"} <= set(group):
-                genes = group["features/name"] if "features" in group else group["gene_names"]
-                entry = _sparse(group, "csr", group["shape"][()][::-1])
-                return _annotated(entry, _text(group["barcodes"]), _text(genes))
-        entries = dict(_entries(root, ""))
-        cells = read_bundle(entries, options)
+        if group := next((node for _, node in _members(root) if _is_10x(node)), None):
+            genes = group["features/name"] if "features" in group else group["gene_names"]
+            entry = _sparse(group, "csr", group["shape"][()][::-1])
+            return _annotated(entry, _text(group["barcodes"]), _text(genes))
+        cells = read_bundle(dict(_entries(root, "")), options)
         node = root[cells.sheet]
-        if "axis1" in node if isinstance(node, h5py.Group) else False:
+        if _is_group(node) and "axis1" in node:
             cells.names, cells.titles = _text(node["axis1"]), _pandas_titles(node)
-            if left := [t for t in _text(node["axis0"]) if t not in cells.titles]:
-                cells.notes.append(f"pandas pickled the columns {left}, so they were left out.")
+            if left := [title for title in _text(node["axis0"]) if title not in cells.titles]:
+                cells.notes.append(
+                    f"Left out {listed(left)}, which pandas did not store as numbers."
+                )
         return cells
+
+
+def _is_group(node: Any) -> bool:
+    return isinstance(node, h5py.Group)
+
+
+def _is_10x(node: Any) -> bool:
+    return _is_group(node) and {"barcodes", "indptr", "shape"} <= set(node)
 
 
 def _members(group: Any) -> Iterator[tuple[str, Any]]:
@@ -54,7 +64,7 @@ def _entries(group: Any, path: str) -> Iterator[tuple[str, Entry]]:
         report("Looking through the file")
         if entry := _entry(node):
             yield path + name, entry
-        elif isinstance(node, h5py.Group) and path.count("/") < 8:
+        elif _is_group(node) and path.count("/") < 8:
             yield from _entries(node, f"{path}{name}/")
 
 
@@ -64,7 +74,7 @@ def _attribute(node: Any, *names: str) -> str:
 
 
 def _entry(node: Any) -> Entry | None:
-    if isinstance(node, h5py.Group):
+    if _is_group(node):
         if "MATLAB_sparse" in node.attrs and "data" in node:
             shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
             return _sparse(node, "csc", shape, ("data", "ir", "jc"))
@@ -109,7 +119,7 @@ def _characters(node: Any) -> list[str]:
 
 def _array(node: Any) -> Array:
     width = math.prod(node.shape[1:])
-    require_room(len(node), width, node.dtype.itemsize) if width > 1 else None
+    require_memory(node.nbytes, f'The array "{node.name}"', remedy="Save a part of it.")
     array = np.empty(node.shape, node.dtype)
     # Whole chunks, or each would be unpacked many times.
     rows = node.chunks[0] if node.chunks else 1
@@ -121,7 +131,7 @@ def _array(node: Any) -> Array:
 
 
 def _text(node: Any) -> list[str]:
-    return as_text(_array(node["values"] if isinstance(node, h5py.Group) else node))
+    return as_text(_array(node["values"] if _is_group(node) else node))
 
 
 def _sparse(
@@ -178,7 +188,7 @@ def _annotations(frame: Any) -> tuple[list[str], dict[str, list[Any]]]:
     """The index and the columns of one of AnnData's data frames."""
     if isinstance(frame, h5py.Dataset):  # Before version 0.7, one array of records.
         records = _array(frame)
-        index, *fields = records.dtype.names or ()
+        index, *fields = list(records.dtype.names or ())
         columns = {}
         for field in fields:
             levels = frame.file.get(f"uns/{field}_categories")

@@ -1,6 +1,7 @@
 """NumPy's .npy and .npz, SciPy's sparse .npz, and Matrix Market."""
 
 import io
+import math
 import zipfile
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -21,10 +22,12 @@ def read_npy(stream: IO[bytes], options: Options) -> Cells:
     entry = _entry(lambda: nullcontext(stream))
     if entry.kind == "U" and len(entry.shape) in (1, 2):
         from ..grid import from_rows
-        from ..layout import Row, find_layout
+        from ..layout import find_layout
+        from ..raw_rows import Row
 
-        require_room(entry.shape[0], entry.shape[-1] if len(entry.shape) > 1 else 1, 100)
-        table = entry.read().astype(str).reshape(entry.shape[0], -1).tolist()
+        require_room(math.prod(entry.shape), 1, cell_bytes=100)
+        array = entry.read()
+        table = array.astype(str).reshape(len(array), -1).tolist()
         rows = [Row(line, cells) for line, cells in enumerate(table, 1)]
         layout = find_layout(rows[:200], options.header)
         return from_rows(layout, rows[200:], len(rows), options.decimal, None)

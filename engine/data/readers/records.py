@@ -13,14 +13,15 @@ from ...memory import require_memory
 from ...progress import report
 from ..cells import Cells, require_room
 from ..grid import from_rows
-from ..layout import Row, find_layout
+from ..layout import find_layout
 from ..numerals import strings
 from ..options import Options, require_choice
+from ..raw_rows import Row
 from .frames import from_columns
 from .source import Text
 
-_START = re.compile(r'\s*(//.*\s+)*(\{\s*["}]|\[\s*([\[{\]"]|[-\d.eE+]+\s*,|$))')
-_SPACE = re.compile(r"\s*")
+_START = re.compile(r'\s*((//|```).*\s+)*(\{\s*["}]|\[\s*([\[{\]"]|[-\d.eE+]+\s*,|$))')
+_SPACE = re.compile(r"(\s+|```\w*|//.*)*")  # Also what surrounds JSON that was pasted.
 
 
 def is_json(head: str) -> bool:
@@ -44,7 +45,7 @@ def read(text: Text, options: Options) -> Cells:
         raise LowdimError(
             f"The JSON is broken on line {error.lineno:,}, at character {error.colno:,}: "
             f"{error.msg.removesuffix(' at').lower()}.",
-            remedy="Correct it there. JSON allows no comments and no comma after the last item.",
+            remedy="Correct it there. JSON allows no comma after the last item.",
         ) from None
     except (RecursionError, OverflowError):
         raise LowdimError("The JSON is nested too deeply, or holds too large a number.") from None

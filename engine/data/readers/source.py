@@ -4,15 +4,18 @@ import io
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
 
 from ...errors import LowdimError
 from ...memory import available_bytes
 from ...progress import report
 
 BLOCK = 2**22
-PACKED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+PACKED = (".gz", ".bz2", ".xz")
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 # The usual ones only: among all code pages, a few accented letters fit dozens equally well.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
@@ -29,7 +32,7 @@ def opened(path: Path) -> Generator[IO[bytes]]:
         start = peek(stream)
         for signature, module in _SIGNATURES.items():
             if start.startswith(signature):
-                stream = gathered(stack.enter_context(__import__(module).open(stream)))
+                stream = gathered(stack.enter_context(import_module(module).open(stream)))
         yield stream
 
 
@@ -65,7 +68,7 @@ def size_of(stream: IO[bytes]) -> int:
 class Text:
     """Decoded text whose lines all end in a line feed."""
 
-    stream: IO[str]
+    stream: io.TextIOWrapper
     lines: int  # at most so many
     size: int
     notes: list[str] = field(default_factory=list)
@@ -106,8 +109,6 @@ def split_lines(chunk: str) -> list[str]:
 
 
 def as_text(stream: IO[bytes], encoding: str | None) -> Text:
-    import numpy as np
-
     size, lines, sample, last = size_of(stream), 0, b"", b""
     while block := stream.read(BLOCK):
         report("Reading the file", stream.tell() / size)

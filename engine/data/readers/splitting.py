@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...errors import LowdimError
-from ..layout import COMMENT, Row, is_staircase
 from ..numerals import is_number, is_word
+from ..raw_rows import COMMENT, Row, is_staircase
 from .source import split_lines
 
 SPACE = " "  # any run of spaces and tabs

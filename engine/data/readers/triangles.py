@@ -7,9 +7,10 @@ from ...errors import LowdimError
 from ...wording import counted
 from ..cells import Cells, require_room
 from ..grid import from_rows
-from ..layout import Layout, Row, is_staircase
+from ..layout import Layout
 from ..numerals import is_number, is_word
 from ..options import Options
+from ..raw_rows import Row, is_staircase
 from .splitting import tokens, with_joined_name
 
 

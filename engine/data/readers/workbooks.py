@@ -10,8 +10,9 @@ from ...errors import LowdimError
 from ...progress import report
 from ..cells import Cells, require_room
 from ..grid import CHUNK_CELLS, Grid
-from ..layout import Row, find_layout
+from ..layout import find_layout
 from ..options import Options, require_choice
+from ..raw_rows import Row
 from .dialects import stated_layout
 
 
