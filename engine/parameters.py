@@ -3,6 +3,7 @@
 import inspect
 import math
 import numbers
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
@@ -75,10 +76,26 @@ class Parameter:
         except (TypeError, ValueError, KeyError, OverflowError):
             pass
         raise LowdimError(
-            f"{self.name} cannot be {' '.join(repr(value).split())[:60]}.",
+            f"{self.name} cannot be {spelled(value)}.",
             remedy=f"Use {self.allowed}.",
             parameter=self.name,
         )
+
+    def parsed(self, text: str) -> Any:
+        """The value that a person typed, checked."""
+        words = text.strip().lower()
+        if self.automatic and words in ("", "auto", "automatic") and not self.info.label_column:
+            return None
+        if self.kind is str:
+            return self.checked(text)
+        try:
+            if self.length == 1:
+                # A comma groups thousands in a count, and is a decimal mark elsewhere.
+                grouped = self.kind is int and re.fullmatch(r"\d{1,3}(,\d{3})+", words)
+                return self.checked(float(words.replace(",", "" if grouped else ".")))
+            return self.checked([float(part) for part in re.split(r"[\s,;x×]+", words)])
+        except ValueError:
+            return self.checked(text)
 
     def _plain(self, value: Any) -> Any:
         if self.choices:
@@ -95,6 +112,15 @@ class Parameter:
         if number != value or too_low or (high is not None and number > high):
             raise ValueError
         return number
+
+
+def spelled(value: Any) -> str:
+    """A parameter's value as a person would write it."""
+    if isinstance(value, tuple | list):
+        return ", ".join(map(spelled, value[:12]))
+    if isinstance(value, float):
+        return f"{value:.4g}" if value % 1 or abs(value) > 1e9 else str(int(value))
+    return "automatic" if value is None else " ".join(str(value).split())[:60]
 
 
 def _bare(text: object) -> str:

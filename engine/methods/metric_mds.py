@@ -14,6 +14,7 @@ from ..task import Layout, Task
     objective="Metric stress",
     allows_gaps=True,
     keeps_units=True,
+    pins=True,
     bytes_per_pair=8,
 )
 def metric_mds(

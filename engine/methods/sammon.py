@@ -21,6 +21,7 @@ _CLASSIC = ("optimizer", "classic")
     objective="Sammon stress",
     allows_gaps=True,
     keeps_units=True,
+    pins=True,
     bytes_per_pair=8,
 )
 def sammon(

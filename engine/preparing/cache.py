@@ -1,5 +1,6 @@
 """Keeping a data set's preparations, so that later runs reuse their distances and neighbours."""
 
+import threading
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.rows import some_rows
 from ..errors import LowdimError
+from ..progress import report
 from .prepare import Prepared, prepare
 
 
@@ -17,6 +19,7 @@ class PreparedCache:
     def __init__(self, data: Dataset, most: int | None = 2) -> None:
         self.data, self._most = data, most
         self._known: dict[Hashable, Prepared] = {}
+        self._lock = threading.Lock()
 
     def get(
         self,
@@ -25,6 +28,17 @@ class PreparedCache:
         labels: Collection[str] | None = None,
     ) -> Prepared:
         """Prepare the data, or only some `rows` of it, as if it had only some `labels`."""
+        # Two jobs often want the same thing at once, and the second should wait for the first.
+        while not self._lock.acquire(timeout=0.05):
+            report("Preparing columns")
+        try:
+            return self._get(settings, rows, labels)
+        finally:
+            self._lock.release()
+
+    def _get(
+        self, settings: Mapping[str, Any], rows: Array | None, labels: Collection[str] | None
+    ) -> Prepared:
         settings = {} if settings.get("metric") == "precomputed" else settings
         data = self.data
         if labels is not None:

@@ -18,7 +18,7 @@ from ..errors import LowdimError
 from ..preparing.cache import PreparedCache
 from ..registry import all_methods, find_method
 from .archive import ArchiveReader, ArchiveWriter
-from .atomic import replacing
+from .files import replacing
 
 FORMAT_VERSION = 1
 _RECORD_HOMES = tuple(f"lowdim.engine.{home}" for home in ("exhibits", "geometry.", "solvers."))

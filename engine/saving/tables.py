@@ -1,6 +1,6 @@
 """Exporting maps and other tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,7 +13,7 @@ from ..errors import LowdimError
 from ..memory import require_memory
 from ..preparing.prepare import Prepared
 from ..progress import report
-from .atomic import replacing
+from .files import replacing, require_format
 
 TABLE_FORMATS = {
     ".csv": "CSV",
@@ -59,16 +59,6 @@ def distance_table(prepared: Prepared) -> pl.DataFrame:
     return as_frame([("name", names), *zip(names, matrix, strict=True)])
 
 
-def require_format(path: str | Path, formats: Mapping[str, str] = TABLE_FORMATS) -> str:
-    """The file's suffix, if it is one of `formats`."""
-    if (suffix := Path(path).suffix.lower()) not in formats:
-        raise LowdimError(
-            f'Cannot tell what format to write "{Path(path).name}" in.',
-            remedy=f"End its name with one of {', '.join(formats)}.",
-        )
-    return suffix
-
-
 def save_map(
     path: str | Path,
     data: Dataset,
@@ -78,13 +68,13 @@ def save_map(
 ) -> None:
     """Write a map, or the rows of it in a mask. A NumPy array gets the coordinates alone."""
     table = map_table(data, coords, errors)
-    if require_format(path) == ".npy":
+    if require_format(path, TABLE_FORMATS) == ".npy":
         table = table[:, -coords.shape[1] :]
     save_table(path, table if rows is None else table.filter(pl.Series(rows)))
 
 
 def save_table(path: str | Path, table: pl.DataFrame) -> None:
-    suffix = require_format(path)
+    suffix = require_format(path, TABLE_FORMATS)
     report("Writing the table")
     with replacing(path) as draft, draft.open("wb") as file:
         if suffix == ".parquet":

@@ -3,11 +3,21 @@
 import os
 import shutil
 import uuid
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import LowdimError
+
+
+def require_format(path: str | Path, formats: Mapping[str, str]) -> str:
+    """The file's suffix, if it is one of `formats`."""
+    if (suffix := Path(path).suffix.lower()) not in formats:
+        raise LowdimError(
+            f'Cannot tell what format to write "{Path(path).name}" in.',
+            remedy=f"End its name with one of {', '.join(formats)}.",
+        )
+    return suffix
 
 
 @contextmanager
