@@ -105,12 +105,15 @@ class _Profile:
             return False
         if spaced and row.is_comment and len(cells) != self.width:
             return False
-        return 2 * len(row.filled) > self.used or len(row.filled) == self.used - 1 == len(cells)
+        is_one_word = len(cells) == self.used - 1 == 1 and " " not in cells[0].strip()
+        return 2 * len(row.filled) > self.used or is_one_word
 
     def first_row(self, *, keep_words: bool = False) -> int:
         """Where the data starts if there is no header."""
         for index, row in enumerate(self.rows):
             fits = len(row.cells) == self.width and not row.is_comment
+            if index == 0 and not fits and self._is_detail(index):
+                continue
             is_apex = fits and is_staircase(self.rows[index : index + 4])
             if self.is_data(row) or is_apex or (fits and (keep_words or len(row.filled) > 1)):
                 return index
@@ -152,8 +155,11 @@ class _Profile:
         return not numbers and words > 0 and is_spread
 
     def _is_detail(self, index: int) -> bool:
-        """Whether a row is one like "Rows, 150" that stands above a wider header."""
-        if len(self.rows[index].filled) > 2 or not any(self.rows[index].cells[:1]):
+        """Whether a row gives the table's size, or is like "Rows, 150" above a wider header."""
+        cells = self.rows[index].cells
+        if index == 0 and cells[1:] == [str(self.width)] and self.width > 2:
+            return cells[0].isdecimal()
+        if len(self.rows[index].filled) > 2 or not cells[0]:
             return False
         wider = (row for row in self.rows[index + 1 : index + 30] if len(row.filled) > 2)
         header = next(wider, None)

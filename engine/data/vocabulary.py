@@ -53,7 +53,9 @@ SUMMARY = re.compile(_SUMMARIES)
 TELLING = re.compile(
     "|".join([_IDENTIFIERS, _UNITS, _NAMES, _CLASSES, _DATES, _TOTALS, "num otus"])
 )
-_TITLE = re.compile("|".join([_IDENTIFIERS, _UNITS, _NAMES, _FEATURES, _TARGETS, "labels|group"]))
+_TITLE = re.compile(
+    "|".join([_IDENTIFIERS, _UNITS, _NAMES, _FEATURES, _TARGETS, "labels|group|species|country"])
+)
 
 
 def is_title(cell: str) -> bool:

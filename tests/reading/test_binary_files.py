@@ -117,6 +117,7 @@ def test_sparse_stays_sparse(tmp_path, write):
     scipy.io.mmwrite(tmp_path / "a.mtx", matrix)
     header = "@relation r\n" + "".join(f"@attribute {a} real\n" for a in "abc")
     write(header + "@attribute k {u,v}\n@data\n{1 2.5}\n{0 1,3 v}\n{}\n{2 4}\n", "a.arff")
+    write("1 2:2.5\n0 1:1\n1\n0 3:4\n", "a.svm")
     for path in tmp_path.iterdir():
         values = load(path).values
         assert values.format == "csr"

@@ -68,6 +68,13 @@ def test_matrix_dialects(text, names):
     assert " ".join(data.names) == names
 
 
+@pytest.mark.parametrize("names", ["ABCD", "1234"])
+def test_distances_as_r_prints_them(names):
+    data = load_text("  {0} {1} {2}\n{1} 1.5\n{2} 2.5 3.5\n{3} 2.0 3.1 1.0\n".format(*names))
+    assert_array_equal(data.distances[0], [0, 1.5, 2.5, 2])
+    assert data.names == list(names)
+
+
 @pytest.mark.parametrize(
     "matrix",
     [

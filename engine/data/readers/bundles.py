@@ -119,6 +119,7 @@ def cells_of(entry: Entry) -> Cells:
     # Single precision holds small integers exactly, and halves the memory for images.
     is_small = array.dtype.itemsize <= (4 if array.dtype.kind == "f" else 2)
     numbers = array.astype(np.float32 if is_small else np.float64, copy=False)
+    require_room(1, int(np.shape(numbers)[1]))  # Even a sparse column needs a name.
     return Cells([""] * int(np.shape(numbers)[1]), numbers, notes=notes)
 
 

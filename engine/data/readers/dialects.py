@@ -1,12 +1,15 @@
 """Text formats that describe themselves in their first lines, whatever the file is called."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from ...errors import LowdimError
 from ...wording import counted
-from ..cells import Cells
+from ..cells import Cells, require_room
 from ..dataset import Role
 from ..grid import from_rows
 from ..layout import Layout
@@ -14,6 +17,7 @@ from ..numerals import is_number, is_word
 from ..options import Options
 from ..raw_rows import COMMENT, Row
 from . import arff, triangles
+from .bundles import as_labels, cells_of, entry_of
 from .source import Text, split_lines
 from .splitting import tokens
 
@@ -22,6 +26,7 @@ _COUNT = re.compile(
 )
 _SOM_PAK = re.compile(r"\s*(\d{1,9})(\s+(hexa|rect)(\s+\w+)*)?\s*")
 _LRN = re.compile(r"%\s*(\d+)\s*\n%\s*(\d+)\s*\n%([\d \t]+)\n")
+_SVMLIGHT = re.compile(r"[-+\d.]+(\s+qid:\d+)?(?=.*\s\d:|.*:\d*\.)(\s+\d+:[-+\d.eE]+)+\s*(#.*)?")
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "t", "time", "text", ""}
 _ORANGE_FLAGS = re.compile(r"\s*((class|meta|ignore|weight|[cmiw]|\S+=\S*)(\s+|$))*")
 _ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[cmi])#(.+)")
@@ -37,6 +42,8 @@ def read(text: Text, head: str, options: Options) -> Cells | None:
         return _databionic(text, int(stated[1]), stated[3].split(), options)
     if len(top) < 2:
         return None
+    if sum(_SVMLIGHT.fullmatch(line) is not None for line in top) > len(top) / 2:
+        return _svmlight(text)
     count, rows = _COUNT.fullmatch(top[0]), [tokens(line) for line in top[1:]]
     if (stated := _SOM_PAK.fullmatch(top[0])) and _is_som_pak(int(stated[1]), rows, text):
         return _som_pak(text, int(stated[1]), options)
@@ -45,7 +52,8 @@ def read(text: Text, head: str, options: Options) -> Cells | None:
     sizes = top[0].split()
     if len(sizes) == 2 and all(size.isdecimal() and len(size) < 10 for size in sizes):
         total, width = map(int, sizes)
-        if width > 1 and all(len(row) > width for row in rows) and any(is_word(r[0]) for r in rows):
+        is_filled = all(len(row) > width and is_number(row[-1]) for row in rows)
+        if width > 1 and is_filled and any(is_word(row[0]) for row in rows):
             return _word_vectors(text, total, width, options)
     return None
 
@@ -110,6 +118,22 @@ def _word_vectors(text: Text, total: int, width: int, options: Options) -> Cells
     cells = _table([""] * (width + 1), {0: "name"}, rows, text, options)
     _require_rows(cells, total)
     cells.roles |= dict.fromkeys(range(1, width + 1), "measurement")
+    return cells
+
+
+def _svmlight(text: Text) -> Cells:
+    from sklearn.datasets import load_svmlight_file
+
+    require_room(text.lines, text.size // text.lines // 4)
+    try:
+        values, target, *_ = load_svmlight_file(io.BytesIO("".join(text.chunks()).encode()))
+    except (ValueError, OverflowError) as error:
+        raise LowdimError(
+            f"It starts as a LIBSVM file, but is not one throughout ({error}).",
+            remedy='Write each row as "class index:value index:value".',
+        ) from error
+    cells = cells_of(entry_of(values))
+    cells.labels["target"] = as_labels(np.asarray(target))
     return cells
 
 

@@ -69,7 +69,10 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
     plain = [line for line in lines if not COMMENT.match(line)] or lines
     # Titles stand at the top, so the lines further down say more.
     sample = plain[min(len(plain) // 3, 40) :][: 40 if len(head) < 2**20 else 4]
-    separator = separator or _best_separator(plain[:1] + sample if len(plain) < 4 else sample)
+    if separator is None:
+        separator = _best_separator(plain[:1] + sample if len(plain) < 4 else sample)
+        if separator == "\t" and "\t\t" in head and _tabs_only_align(plain[:2000]):
+            separator = SPACE
     if separator != SPACE:
         # Programs that write tabs or lists of words often write a quote like any other letter.
         return Splitter(
@@ -79,6 +82,12 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
     rows = [cells for cells in rows if any(map(is_number, cells[:20]))]
     widths, joined = {len(c) for c in rows}, {len(with_joined_name(c)) for c in rows}
     return Splitter(SPACE, joins_names=len(joined) < len(widths))
+
+
+def _tabs_only_align(lines: list[str]) -> bool:
+    """Whether a doubled tab is padding, and not an empty cell."""
+    is_uneven = len({line.count("\t") for line in lines[1:]}) > 1
+    return is_uneven and len({len(tokens(line)) for line in lines[1:]}) == 1
 
 
 def _quotes_pair_up(head: str, separator: str) -> bool:

@@ -39,13 +39,20 @@ def read_ragged(rows: list[Row], options: Options, separator: str) -> Cells:
             titles, header = [cell.strip() for cell in first.cells[: first.extent]], first.line
         rows = rows[1:]
     firsts = [row.cells[0] for row in rows]
-    is_numbered = [cell.strip() for cell in firsts] == [str(i + 1) for i in range(len(rows))]
+    start = 2 if titles and firsts[0].strip() == "2" else 1
+    is_numbered = all(cell.strip() == str(number) for number, cell in enumerate(firsts, start))
     has_names = is_numbered or 2 * sum(map(is_word, firsts)) > len(rows)
     cells = _padded(rows, has_names, options, separator)
     cells.header = header
     if titles:
-        skip = has_names and (not titles[0] or titles[1:2] == [firsts[0].strip()])
-        titles = [""] * has_names + titles[skip:]
+        # A word before the first row's name titles the names if there is a diagonal. If there
+        # is none, as when R prints distances, it is the object that has no row.
+        edge = -1 if rows[0].extent < rows[-1].extent else 1
+        has_diagonal = len({row.cells[: row.extent][edge] for row in rows if row.extent > 1}) == 1
+        is_corner = titles[1] == firsts[0].strip() and (
+            has_diagonal or rows[-1].extent < 2 or rows[0].extent < 2
+        )
+        titles = [""] * has_names + titles[has_names and (not titles[0] or is_corner) :]
         if len(titles) == len(cells.titles) + 1 and not has_names:
             cells.names = titles  # Every object is named, though the diagonal is left out.
         else:
