@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .data.load import join_labels, load
     from .embedding import Embedding, Frame
     from .errors import LowdimError
+    from .quality.score import score
     from .run import embed, iterate
     from .saving.project import open_project, save_project
 
@@ -26,6 +27,7 @@ __all__ = [
     "load",
     "open_project",
     "save_project",
+    "score",
 ]
 
 # Names are imported on first use, so that the window can open before Numba is loaded.
@@ -40,6 +42,7 @@ _HOMES = {
     "load": ".data.load",
     "open_project": ".saving.project",
     "save_project": ".saving.project",
+    "score": ".quality.score",
 }
 
 

@@ -63,11 +63,11 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
     precomputed = str(options.get("metric")) == "precomputed"
     if precomputed:
         del options["metric"]
-    rows = _row_numbers(options.pop("rows", None))
+    rows = row_numbers(options.pop("rows", None))
     start_map = pinned = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
         start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
-        if (held := _row_numbers(options.pop("pinned", None))) is not None:
+        if (held := row_numbers(options.pop("pinned", None))) is not None:
             pinned = np.isin(np.arange(len(start_map)), held)
     values = checked_values(parameters_for(method), options, method.title)
     if values.get("start") == "map" and start_map is None:
@@ -87,7 +87,7 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
     return Request(method, given, values, precomputed, start_map, pinned, rows)
 
 
-def _row_numbers(given: Any) -> Array | None:
+def row_numbers(given: Any) -> Array | None:
     if given is None:
         return None
     rows = np.ravel(given)

@@ -53,13 +53,6 @@ class Ranking:
             return ranking
         return replace(ranking, weights=weights[ranking.first] * weights[ranking.second])
 
-    @staticmethod
-    def of_pairs(distances: Array, first: Array, second: Array) -> "Ranking":
-        """Any list of pairs, of rows that are numbered below 65,536."""
-        parts = (distances.astype(np.float32).view(np.uint32), first, second)
-        high, middle, low = (part.astype(np.uint64) for part in parts)
-        return _tied(_sorted(high << 32 | middle << 16 | low), np.empty(0))
-
     def __len__(self) -> int:
         return len(self.keys)
 

@@ -1,0 +1,109 @@
+"""How many dimensions the data really has, and whether a map can hold them."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..exhibits import Chart
+from ..geometry.graph import neighbour_graph
+from ..geometry.graph_choice import neighbour_counts, try_graphs
+from ..geometry.graph_survey import some_rows
+from ..geometry.neighbours import neighbours
+from ..geometry.space import Space
+from ..preparing.prepare import Prepared
+from ..threads import serial_blas
+
+_ROWS = 3_000
+_LEAST_ROWS = 8
+_NEIGHBOURS = 20
+_MOST_AXES = 10
+# Axes hold the data's broad shape if they leave less residual variance than this.
+_HELD = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Dimension:
+    """TwoNN and the likelihood look at close range, and the elbow at the whole shape."""
+
+    two_nn: float  # NaN where undefined, as is the next
+    likelihood: float
+    elbow: int | None
+    chart: Chart | None  # the residual variance of the geodesics, by the number of axes
+    verdict: str
+    notes: list[str]
+
+
+@serial_blas()
+def intrinsic_dimension(prepared: Prepared) -> Dimension:
+    space, notes = prepared.space, []
+    if space.has_gaps or len(space) < _LEAST_ROWS:
+        need = "every distance" if space.has_gaps else f"at least {_LEAST_ROWS} distinct rows"
+        return Dimension(math.nan, math.nan, None, None, f"An estimate needs {need}.", notes)
+    if len(space) > _ROWS:
+        notes.append(f"Estimated on a fixed sample of {_ROWS:,} of {len(space):,} distinct rows.")
+        space = space.take(some_rows(len(space), _ROWS))
+    sizes = neighbour_counts(space)
+    radii = neighbours(space, min(max(_NEIGHBOURS, *sizes), len(space) - 1)).distances
+    radii = radii[radii[:, 0] > 0, : min(_NEIGHBOURS, len(space) // 2)]
+    if prepared.settings["metric"] in ("cosine", "correlation"):
+        radii = np.sqrt(radii)  # These grow as the square of a length.
+    two_nn, likelihood = _two_nn(radii), _likelihood(radii)
+    residuals = _residuals(space, sizes, likelihood)
+    elbow = _elbow(residuals)
+    axes = np.arange(1, len(residuals) + 1)
+    chart = Chart(
+        "Residual variance by axes", "Axes", "Residual variance", axes, residuals, marked=elbow
+    )
+    # Noise inflates TwoNN most, as it looks closest.
+    local = np.fmin(two_nn, likelihood)
+    return Dimension(two_nn, likelihood, elbow, chart, _verdict(local, residuals), notes)
+
+
+def _two_nn(radii: Array) -> float:
+    """Facco and others 2017: from the ratio of the second neighbour's distance to the first's."""
+    ratios = np.sort(np.log(radii[:, 1] / radii[:, 0]))[: int(0.9 * len(radii))]
+    # On a lattice the two are equal, and say nothing.
+    if not len(ratios) or np.median(ratios) < 1e-6:
+        return math.nan
+    return float(ratios @ -np.log1p(-np.arange(len(ratios)) / len(radii)) / (ratios @ ratios))
+
+
+def _likelihood(radii: Array) -> float:
+    """Levina and Bickel 2004, averaged before it is inverted."""
+    mean = float(np.log(radii[:, -1:] / radii[:, :-1]).mean()) if len(radii) else 0
+    return 1 / mean if mean > 1e-6 else math.nan
+
+
+def _residuals(space: Space, sizes: list[int], likely: float) -> Array:
+    dims = int(np.clip(np.nan_to_num(np.round(likely)), 2, _MOST_AXES))
+    make = partial(neighbour_graph, space)
+    survey = try_graphs(space, dims, sizes, make, "shortest-path", repair=True)[0].survey
+    return np.array([survey.residual_in(axes) for axes in range(1, _MOST_AXES + 1)])
+
+
+def _elbow(residuals: Array) -> int:
+    excess = residuals - residuals.min()
+    return 1 if residuals[0] < 0.002 else int(np.argmax(excess <= 0.1 * excess[0])) + 1
+
+
+def _verdict(local: float, residuals: Array) -> str:
+    count = 0 if math.isnan(local) else max(1, round(local))
+    opening = f"At close range the data has about {count} dimension{'s' * (count > 1)}. " * (
+        count > 0
+    )
+    two, three = residuals[1:3]
+    if two < _HELD and count <= 2:
+        return f"{opening}Two axes can hold it, with a method that unrolls it if it is curved."
+    if three < _HELD and count <= 3:
+        flat = "keep its broad shape only" if two < _HELD else "cannot"
+        return f"{opening}Three axes can hold it; two {flat}."
+    if three < _HELD:
+        axes = "Two" if two < _HELD else "Three"
+        return f"{opening}{axes} axes can hold its broad shape, but not its detail."
+    return (
+        f"{opening}Neither two nor three axes can hold it: they miss {two:.0%} and {three:.0%} of "
+        "the variation in the distances along it, so any map is a compromise."
+    )

@@ -1,0 +1,151 @@
+"""Reading a map: what sets some rows apart, which way a column rises, and where a group lies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, Table, is_sparse
+from ..data.dataset import Dataset
+from ..errors import LowdimError
+from ..geometry.align import with_dims
+from ..threads import in_parallel, serial_blas, spans
+from .pairing import checked_coords, unit_sized
+
+# Past this many rows the F test gives the permutation test's answer, at no cost.
+_PERMUTED_ROWS = 10_000
+_CORNERS = 72
+
+
+@dataclass(frozen=True)
+class Distinction:
+    column: str
+    effect: float  # Cohen's d: the difference of the means, in pooled standard deviations
+    inside: float  # the selection's mean, in the file's units
+    outside: float
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnFit:
+    direction: Array  # of length 1: the way that the column rises fastest
+    r_squared: float
+    p_value: float
+
+
+def distinctive_columns(data: Dataset, mask: Array) -> list[Distinction]:
+    """The columns that vary, those in which the masked rows differ most from the rest first."""
+    mask = np.asarray(mask, bool)
+    if data.kind == "distances":
+        raise LowdimError(
+            "A distance matrix has no columns to compare.", remedy="Open the table behind it."
+        )
+    if mask.shape != (len(data),) or mask.all() or not mask.any():
+        raise LowdimError(
+            "There is nothing to compare the selection with, or nothing in it.",
+            remedy="Select some of the rows, but not all.",
+        )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        counts, means, squares, origin, size = _by_side(data.numbers, mask)
+        gap = means[0] - means[1]
+        pooled = np.sqrt(squares.sum(axis=0) / np.maximum(counts.sum(axis=0) - 2, 1))
+        # A column that parts the two perfectly comes first, with an effect that is still a number.
+        effects = gap / np.maximum(pooled, 1e-3 * np.abs(gap))
+    inside, outside = (origin + size * means).tolist()
+    varying = np.flatnonzero(np.isfinite(effects) & (size > 1e-14 * np.abs(origin)))
+    order = varying[np.argsort(-np.abs(effects[varying]), kind="stable")]
+    return [Distinction(data.columns[c], float(effects[c]), inside[c], outside[c]) for c in order]
+
+
+def _by_side(table: Table, mask: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """In and out of the mask: counts, means and squared deviations of (x - origin) / size."""
+    sides = np.array([mask, ~mask], float)
+    if is_sparse(table):
+        origin, size = np.zeros(table.shape[1]), np.ones(table.shape[1])
+    else:
+        origin = np.fmin.reduce(table, axis=0).astype(float)
+        size = np.fmax.reduce(table, axis=0) - origin
+
+    def sums(rows: slice) -> Array:
+        if is_sparse(table):
+            values, blank = table[rows].copy(), table[rows].copy()
+            blank.data = np.isnan(blank.data).astype(float)
+            values.data[blank.data > 0] = 0
+        else:
+            values = (table[rows] - origin) / np.where(size > 0, size, 1)
+            values[blank := np.isnan(values)] = 0
+        return np.array([sides[:, rows] @ each for each in (blank, values, values * values)])
+
+    chunk = 2**16 if is_sparse(table) else 2**18 // table.shape[1]
+    blanks, totals, squares = sum(in_parallel(sums, spans(len(mask), chunk), "Comparing columns"))  # type: ignore
+    counts = sides.sum(axis=1, keepdims=True) - blanks
+    return counts, totals / counts, np.maximum(squares - totals**2 / counts, 0), origin, size
+
+
+@serial_blas()
+def fit_column(values: Any, coords: Any, permutations: int = 999, seed: int = 0) -> ColumnFit:
+    """Regress a column on the map's axes, as vegan's envfit does, leaving out blanks."""
+    try:
+        values = np.asarray(values, float).ravel()
+    except (TypeError, ValueError):
+        raise LowdimError(
+            "Only a column of numbers has a direction.", remedy="Outline its groups instead."
+        ) from None
+    coords = checked_coords(coords, len(values))
+    known = np.isfinite(values) & ~np.isnan(coords).any(axis=1)
+    values, coords = values[known], coords[known]
+    if len(values) < 3 or np.ptp(values) == 0 or not np.ptp(coords, axis=0).any():
+        raise LowdimError(
+            "The column does not vary over the map, or has under 3 values there.",
+            remedy="Choose another column.",
+        )
+    values, coords = (a - a.mean(axis=0) for a in (unit_sized(values)[0], unit_sized(coords)[0]))
+    values /= np.linalg.norm(values)
+    basis, sizes, axes = np.linalg.svd(coords, full_matrices=False)
+    rank = int(np.sum(sizes > 1e-10 * sizes[0]))
+    basis = np.ascontiguousarray(basis[:, :rank])
+    along = values @ basis
+    direction, r_squared = (along / sizes[:rank]) @ axes[:rank], min(1.0, float(along @ along))
+    if len(values) > _PERMUTED_ROWS:
+        from scipy.special import betaincc
+
+        p_value = max(
+            betaincc(rank / 2, (len(values) - rank - 1) / 2, r_squared), 1 / (permutations + 1)
+        )
+    else:
+        rng = np.random.default_rng(seed)
+        chance = [np.square(rng.permutation(values) @ basis).sum() for _ in range(permutations)]
+        p_value = (np.sum(np.array(chance) >= r_squared - 1e-12) + 1) / (permutations + 1)
+    return ColumnFit(direction / (np.linalg.norm(direction) or 1), r_squared, float(p_value))
+
+
+def group_hull(coords: Array) -> Array:
+    """The convex hull's corners on the first two axes, in order: two for rows in a line."""
+    from scipy.spatial import ConvexHull, QhullError
+
+    points = _flat(coords)
+    if not len(points):
+        return points
+    try:
+        return points[ConvexHull(unit_sized(points)[0]).vertices]
+    except QhullError:
+        along = points[:, np.ptp(points, axis=0).argmax()]
+        return points[np.unique([along.argmin(), along.argmax()])]
+
+
+def group_ellipse(coords: Array, share: float = 0.95) -> Array:
+    """Corners of the ellipse, on the first two axes, that holds this share of a normal group."""
+    points = _flat(coords)
+    if len(points) < 2:
+        return points
+    scaled, size = unit_sized(points)
+    variances, axes = np.linalg.eigh(np.cov(scaled.T))
+    radii = size * np.sqrt(-2 * np.log1p(-share) * np.maximum(variances, 0))
+    angles = np.linspace(0, 2 * np.pi, _CORNERS, endpoint=False)
+    return (
+        points.mean(axis=0) + (np.column_stack([np.cos(angles), np.sin(angles)]) * radii) @ axes.T
+    )
+
+
+def _flat(coords: Array) -> Array:
+    points = with_dims(np.asarray(coords, float), 2)
+    return points[np.isfinite(points).all(axis=1)]
