@@ -10,9 +10,9 @@ from ..exhibits import Arrows, Chart
 from ..geometry.components import principal_components, project
 from ..parameters import Param
 from ..registry import RECALLED, method
-from ..solvers.classes import choose_classes, nearest_codes, separation, stratified, winners
+from ..solvers.classes import choose_classes, nearest_codes, stratified, telling_columns, winners
 from ..solvers.placement import ByProjection
-from ..solvers.weighting import Weighting, evolve_weights
+from ..solvers.weighting import VOTERS, Weighting, evolve_weights
 from ..task import Layout, Task
 from ..wording import counted
 
@@ -72,7 +72,7 @@ def genetic_features(
     scored = stratified(trial.known_codes, _SCORED_ROWS / len(trial.known_codes), 3, rng)
     rows, codes = np.ascontiguousarray(trial.known[:, scored]), trial.known_codes[scored]
     plain = min(
-        (Weighting(np.ones(size), k) for k in (1, 3, 5, 7, 9)),
+        (Weighting(np.ones(size), k) for k in VOTERS),
         key=lambda one: one.cost(rows, codes),
     )
     baseline = trial.accuracy(plain)
@@ -87,7 +87,7 @@ def genetic_features(
             task.notes[notes_before:] = [
                 f"With {np.count_nonzero(best.weights)} of {counted(size, 'column')}, "
                 f"{accuracy:.1%} of {len(trial.held_codes):,} held-out rows are classified "
-                f"rightly, against {baseline:.1%} with all of them unweighted."
+                f"rightly, against {baseline:.1%} with all {size} unweighted."
             ]
         yield replace(layout, measure=partial(float, cost), progress=generation / generations)
 
@@ -106,18 +106,16 @@ class _Trial:
     @staticmethod
     def of(task: Task, codes: Array) -> "_Trial":
         rng, points = task.rng(1), task.space.points
-        share = min(0.75, _KNOWN_ROWS / np.sum(codes >= 0))
-        held = stratified(codes, share / 3, 1, rng)
-        known = stratified(
-            np.where(held, -1, codes), share / (1 - share / 3) + (share == 0.75), 3, rng
-        )
+        labelled = np.sum(codes >= 0)
+        held = stratified(codes, min(0.25, _KNOWN_ROWS / labelled / 3), 1, rng)
+        rest = np.where(held, -1, codes)
+        known = stratified(rest, _KNOWN_ROWS / (labelled - held.sum()), 3, rng)
         columns = np.arange(points.shape[1])
         if len(columns) > _MOST_COLUMNS:
-            merit = separation(points[np.flatnonzero(known)], codes[known]).round(9)
-            columns = np.sort(np.argsort(-merit, kind="stable")[:_MOST_COLUMNS])
+            columns = telling_columns(points[np.flatnonzero(known)], codes[known], _MOST_COLUMNS)
             task.notes.append(
-                f"Of {points.shape[1]:,} columns, only the {_MOST_COLUMNS} that best separate the "
-                "classes on their own were searched."
+                f"Of {points.shape[1]:,} columns, only {_MOST_COLUMNS} that separate the "
+                "classes well on their own were searched."
             )
         parts = [dense(points[np.flatnonzero(rows)][:, columns]) for rows in (known, held)]
         low, ranges = parts[0].min(axis=0), np.ptp(parts[0], axis=0)

@@ -6,10 +6,13 @@ import numpy as np
 
 from ..arrays import Array, Table
 from ..errors import LowdimError
+from ..geometry.align import centred
 from ..geometry.graph import connected_neighbour_graph
 from ..geometry.neighbours import neighbour_count
 from ..geometry.space import Space
 from ..geometry.sparse_eigen import lowest_eigenpairs
+from ..geometry.sphering import polar
+from ..geometry.strays import folds
 from ..parameters import Param
 from ..registry import RECALLED, method
 from ..solvers.local_models import curvature_cost, heat_weights, reconstruction_cost, walk_laplacian
@@ -17,14 +20,14 @@ from ..solvers.piecewise import spectral_layout
 from ..task import Layout, Task
 from ..wording import counted
 
-_USUAL_K = 12
+_FEWEST_K, _SPARE_K = 8, 4
 _TRAITS = {"family": "Spectral", "basis": RECALLED, "landmarks": 5_000}
 
 K = Annotated[
     int | None,
     Param(
         "How many nearest rows each row is linked to. Too few break the map up; too many cut "
-        "across folds.",
+        "across folds. Automatic takes about 12, or fewer if those cut across.",
         label="Neighbours (K)",
         min=1,
         max=500,
@@ -65,9 +68,11 @@ def lle(
     """
 
     def solve(space: Space, k: int) -> tuple[Array, Array]:
-        return _least_cost(reconstruction_cost(space, k, regularisation), task.dims)
+        cost = reconstruction_cost(space, k, regularisation)
+        values, vectors = lowest_eigenpairs(cost, np.ones(len(space)), task.dims)
+        return vectors * np.sqrt(len(space)), values
 
-    return spectral_layout(task, _neighbours(task, k, max(_USUAL_K, 2 * task.dims)), solve)
+    return spectral_layout(task, _neighbours(task, k, task.dims + 2), solve)
 
 
 @method(
@@ -104,9 +109,14 @@ def hessian_lle(task: Task, *, k: K = None) -> Layout:
         )
 
     def solve(space: Space, k: int) -> tuple[Array, Array]:
-        return _least_cost(curvature_cost(space, k, dims), dims)
+        # Few patches hold a row on the fringe, so it could fly off at little cost. Each row
+        # therefore counts for as much as it is held, which leaves the flat functions as they are.
+        cost = curvature_cost(space, k, dims)
+        roots = np.sqrt(np.maximum(cost.diagonal(), 1e-6))
+        values, vectors = lowest_eigenpairs((cost / roots / roots[:, None]).tocsr(), roots, dims)
+        return polar(centred(vectors / roots[:, None])) * np.sqrt(len(space)), values
 
-    return spectral_layout(task, _neighbours(task, k, max(_USUAL_K, least + 3 * dims)), solve)
+    return spectral_layout(task, _neighbours(task, k, least + dims), solve)
 
 
 @method(
@@ -139,7 +149,7 @@ def laplacian_eigenmaps(
         links = heat_weights(space, graph, k, width) if gaussian else np.ones(len(graph.pairs))
         return _slowest_modes(*walk_laplacian(graph, links, stay=0, alpha=0), task.dims)
 
-    return spectral_layout(task, _neighbours(task, k, _USUAL_K), solve)
+    return spectral_layout(task, _neighbours(task, k), solve)
 
 
 @method(
@@ -184,18 +194,20 @@ def diffusion_maps(
         lost = np.abs(fading[0]) < 1e-100
         return modes * (np.arange(len(rates)) == 0 if lost else fading), 1 - rates
 
-    return spectral_layout(task, _neighbours(task, k, _USUAL_K), solve)
+    return spectral_layout(task, _neighbours(task, k), solve)
 
 
-def _neighbours(task: Task, k: int | None, usual: int) -> int:
+def _neighbours(task: Task, k: int | None, fewest: int = 0) -> int:
+    """The user's K, or else the usual one, lowered toward `fewest` if it reaches across a fold."""
     task.require_rows(task.dims + 2)
-    task.chosen["k"] = neighbour_count(k, usual, task.space)
-    return task.chosen["k"]
-
-
-def _least_cost(cost: Table, dims: int) -> tuple[Array, Array]:
-    values, vectors = lowest_eigenpairs(cost, np.ones(cost.shape[0]), dims)
-    return vectors * np.sqrt(len(vectors)), values
+    fewest = max(fewest, _FEWEST_K)
+    usual = count = neighbour_count(k, fewest + _SPARE_K, task.space)
+    if k is None and fewest < usual:
+        count = max(fewest, folds(task.space, usual).safe_k)
+    if count < usual:
+        task.notes.append(f"K was lowered to {count}, as {usual} neighbours reach across a fold.")
+    task.chosen["k"] = count
+    return count
 
 
 def _slowest_modes(laplacian: Table, roots: Array, dims: int) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ..geometry.align import centred
+from ..geometry.graph import neighbour_graph
 from ..geometry.neighbours import neighbours
 from ..geometry.ranks import QM_WIDE, topology_qm
 from ..geometry.rounding import snapped
@@ -12,7 +13,7 @@ from ..geometry.scaling import principal_coordinates
 from ..parameters import Param
 from ..registry import RECONSTRUCTED, method
 from ..solvers.consensus import ByConsensus
-from ..solvers.ranking import DEEPEST_RANK, map_neighbours, rank_moves
+from ..solvers.ranking import DEEPEST_RANK, map_neighbours, piece_sizes, rank_moves
 from ..task import Layout, Task
 
 
@@ -44,10 +45,10 @@ def topas(
     depth = min(DEEPEST_RANK, len(space) - 1)
     wanted = neighbours(space, depth).rows
     coords = snapped(principal_coordinates(space, task.dims))
-    size = np.linalg.norm(coords)
     if len(np.unique(coords, axis=0)) < len(coords):
         coords = coords + task.rng().normal(scale=1e-6 * coords.std(), size=coords.shape)
-    best, highest = coords, -1.0
+    pieces = np.unique(neighbour_graph(space, QM_WIDE).pieces, return_inverse=True)[1]
+    best, highest, sizes = coords, -1.0, piece_sizes(coords, pieces)[1]
     for sweep in range(iterations + 1):
         seen = map_neighbours(coords, depth)
         if (order := topology_qm(wanted, seen.rows)) > highest:
@@ -59,4 +60,6 @@ def topas(
             return
         moves = rank_moves(coords, wanted, seen.rows, seen.distances)
         coords = centred(coords + (1 - 0.95 * done) * moves)
-        coords *= size / np.linalg.norm(coords)
+        # Ranks say nothing of size, and a piece that is left to itself shrinks to a spot.
+        offsets, shrunk = piece_sizes(coords, pieces)
+        coords += offsets * (sizes / shrunk - 1)

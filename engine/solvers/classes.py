@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array, Table, dense
 from ..compiled import fast_kernel, index
 from ..errors import LowdimError
+from ..geometry.rounding import first_largest
 from ..threads import spans
 from ..wording import counted, listed
 
@@ -86,7 +87,21 @@ def stratified(codes: Array, share: float, least: int, rng: np.random.Generator)
     return chosen
 
 
-def separation(points: Table, codes: Array) -> Array:
+def telling_columns(points: Table, codes: Array, count: int) -> Array:
+    """The columns that best separate the classes alone, passing over near copies of those taken."""
+    merits = _separation(points, codes).round(9)
+    shortlist = np.argsort(-merits, kind="stable")[: 8 * count]
+    merits, values = merits[shortlist], dense(points[:, shortlist])
+    values = values - values.mean(axis=0)
+    values /= np.maximum(np.linalg.norm(values, axis=0), 1e-300)
+    novelty, taken = np.ones(len(shortlist)), np.zeros(len(shortlist), bool)
+    for _ in range(count):
+        best = first_largest(np.where(taken, -1, merits * novelty))
+        taken[best], novelty = True, np.minimum(novelty, 1 - (values[:, best] @ values) ** 2)
+    return np.sort(shortlist[taken])
+
+
+def _separation(points: Table, codes: Array) -> Array:
     """For each column, the share of its variance that lies between the classes."""
     from scipy.sparse import csc_array
 

@@ -36,18 +36,19 @@ def common_factors(points: Table, weights: Array, count: int) -> Factors:
         unexplained = 1 / np.linalg.inv(matrix + 1e-6 * np.eye(size)).diagonal()
         uniqueness = np.maximum((1 - 0.5 * count / size) * unexplained, LEAST_UNIQUENESS)
     width = min(size, count + _SPARE_DIRECTIONS)
-    block = times(np.random.default_rng(0).standard_normal((size, width)))
-    most, change, loadings = 100 if matrix is None else 2_000, np.inf, block
+    image = times(np.random.default_rng(0).standard_normal((size, width)))
+    for _ in range(3):
+        image = times(np.linalg.qr(image / uniqueness[:, None])[0])
+    most, change, loadings = 100 if matrix is None else 2_000, np.inf, image
     for step in range(most):
         report("Fitting factors", step / most)
-        root = np.sqrt(uniqueness)[:, None]
         # The eigenvectors move little from step to step, so one power step keeps up with them.
-        for _ in range(1 if step else 4):
-            basis = np.linalg.qr(block)[0]
-            block = times(basis / root) / root
-        values, mix = np.linalg.eigh(basis.T @ block)  # type: ignore
-        strengths = np.sqrt(np.maximum(values[::-1][:count] - 1, 0))
-        loadings = root * (basis @ mix[:, ::-1][:, :count]) * strengths  # type: ignore
+        root = np.sqrt(uniqueness)[:, None]
+        basis = np.linalg.qr(image / root)[0] / root
+        image = times(basis)
+        values, mix = np.linalg.eigh(basis.T @ image)
+        values = np.maximum(values[::-1][:count], 1)
+        loadings = image @ mix[:, ::-1][:, :count] * (np.sqrt(values - 1) / values)
         left = np.maximum(1 - np.vecdot(loadings, loadings), LEAST_UNIQUENESS)
         change, uniqueness = np.abs(left - uniqueness).max(), left
         if change < 1e-5:

@@ -11,6 +11,7 @@ from ..geometry.space import Space
 from ..threads import in_parallel, spans
 
 _WIDTH_RANK = 7
+_DEPARTURE = 0.3
 
 
 def reconstruction_cost(space: Space, k: int, regularisation: float) -> Table:
@@ -42,7 +43,12 @@ def curvature_cost(space: Space, k: int, dims: int) -> Table:
             tangent,
             tangent[..., first] * tangent[..., second],
         ]
-        return np.linalg.qr(np.concatenate(terms, axis=2))[0][..., dims + 1 :]
+        basis = np.linalg.qr(np.concatenate(terms, axis=2))[0]
+        # Rows of a tight clump share one patch, whose curvature alone cannot hold them all. So a
+        # little is charged for the row's own departure from a linear fit, which flat maps escape.
+        linear = basis[..., : dims + 1]
+        departure = np.eye(k + 1, 1) - linear @ linear[:, :1].mT
+        return np.concatenate([basis[..., dims + 1 :], _DEPARTURE * departure], axis=2)
 
     return _sum_of_squares(space, k, hessian)
 

@@ -15,6 +15,7 @@ from ..geometry.align import axis_signs, rough_map, turned_onto, with_dims
 from ..geometry.graph import Graph, bridging_notes, connected_neighbour_graph
 from ..geometry.neighbours import nearest
 from ..geometry.space import Space
+from ..geometry.strays import folds
 from ..progress import report
 from ..task import Layout, Task
 from ..threads import spans
@@ -24,7 +25,7 @@ from .placement import ByNeighbours
 # From a space whose K-nearest graph is in one piece, and K, to a map and its eigenvalues.
 Solver = Callable[[Space, int], tuple[Array, Array]]
 
-_SPOT = 0.01  # a spot's radius, as a share of the map's width
+_SPOT, _HALO = 0.01, 0.06  # the radii of a spot and of its fringe, as shares of the map's width
 _MOST_SPOTS = 12
 _DEEPEST = 4
 
@@ -42,8 +43,8 @@ def spectral_layout(task: Task, k: int, solve: Solver) -> Layout:
         )
     if mapper.loose:
         task.notes.append(
-            f"{counted(mapper.loose, 'loosely held row')} would have squeezed the rest into a "
-            "spot, and went on the map afterwards."
+            f"{counted(mapper.loose, 'row')} that lay apart or between layers went on the map "
+            "afterwards, so as not to fold or squeeze it."
         )
     if mapper.crowded:
         task.notes.append(
@@ -75,11 +76,15 @@ class _Mapper:
         if graph.bridges.any():
             groups = np.unique(graph.only(~graph.bridges).pieces, return_inverse=True)[1]
             return self._in_groups(space, graph, groups, depth), None
+        if depth and (astray := folds(space, k).strays).any():
+            return self._in_groups(space, graph, -astray.astype(int), depth - 1), None
         coords, values = self.solve(space, k)
-        spots = _spots(coords, k + 1)
-        if depth and (groups := _groups(graph, spots, k)) is not None:
-            return self._in_groups(space, graph, groups, depth - 1), None
-        self.crowded |= len(space) > 5 * k and np.mean(spots >= 0) > 0.7
+        crowding = np.mean(_spots(coords, k, _SPOT) >= 0)
+        if depth and crowding > 0.4:
+            groups = _groups(graph, _spots(coords, k, _HALO), k)
+            if groups is not None:
+                return self._in_groups(space, graph, groups, depth - 1), None
+        self.crowded |= len(space) > 5 * k and crowding > 0.7
         return with_dims(coords, self.dims), values
 
     def _in_groups(self, space: Space, graph: Graph, groups: Array, depth: int) -> Array:
@@ -105,15 +110,15 @@ class _Mapper:
         return coords
 
 
-def _spots(coords: Array, least: int) -> Array:
+def _spots(coords: Array, k: int, radius: float) -> Array:
     """For each row, the number of the tiny crowd that it is in, or -1."""
     coords = coords / np.maximum(np.ptp(coords, axis=0), 1e-300)
     scouts = coords[np.linspace(0, len(coords) - 1, 64).astype(int)]
     squared = np.vecdot(scouts, scouts)[:, None] - 2 * scouts @ coords.T + np.vecdot(coords, coords)
-    inside, spots = squared < _SPOT**2, np.full(len(coords), -1)
+    inside, spots = squared < radius**2, np.full(len(coords), -1)
     for spot in range(_MOST_SPOTS):
         crowd = inside[np.count_nonzero(inside, axis=1).argmax()].copy()
-        if crowd.sum() < max(least, len(coords) / 50):
+        if crowd.sum() <= max(k, len(coords) / 50):
             break
         spots[crowd], inside[:, crowd] = spot, False
     return spots
@@ -121,7 +126,7 @@ def _spots(coords: Array, least: int) -> Array:
 
 def _groups(graph: Graph, spots: Array, k: int) -> Array | None:
     """The groups to map one by one, if the map has collapsed in a way that this can mend."""
-    if 0.8 < np.mean(spots == 0) < 1:
+    if 0.9 < np.mean(spots == 0) < 1:
         return np.where(spots == 0, 0, -1)
     groups, count = np.full(len(spots), -1), 0
     for spot in range(spots.max() + 1):

@@ -23,6 +23,14 @@ def map_neighbours(coords: Array, k: int) -> Neighbours:
     return Neighbours(rows.astype(np.int64, copy=False), distances)
 
 
+def piece_sizes(coords: Array, pieces: Array) -> tuple[Array, Array]:
+    """Each row's offset from the centre of its piece, and as a column, that piece's size."""
+    counts = np.bincount(pieces)
+    offsets = coords - np.column_stack([np.bincount(pieces, a) / counts for a in coords.T])[pieces]
+    squares = np.bincount(pieces, np.square(offsets).sum(axis=1))
+    return offsets, np.sqrt(np.maximum(squares, 1e-300))[pieces, None]
+
+
 @kernel
 def rank_moves(coords: Array, wanted: Array, seen: Array, radii: Array) -> Array:
     """Each row's move toward the distances at which near pairs would have their right ranks.

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..threads import in_parallel
 from .classes import nearest_codes, winners
 
-_VOTERS = (1, 3, 5, 7, 9)
+VOTERS = (1, 3, 5, 7, 9)
 _ELITES = 2
 _PATIENCE = 20
 _CROSSOVER = 0.8
@@ -47,7 +47,7 @@ def evolve_weights(
     size = len(columns)
     weights, on = rng.uniform(_LEAST_WEIGHT, 1, (population, size)), rng.random((population, size))
     # Members differ in how many columns they use, as the right number is not known.
-    on, k = on < rng.uniform(0.1, 0.9, (population, 1)), rng.choice(_VOTERS, population)
+    on, k = on < rng.uniform(0.1, 0.9, (population, 1)), rng.choice(VOTERS, population)
     weights[0], on[0] = 1, True
     known: dict[bytes, float] = {}
     lowest, waited = np.inf, 0
@@ -96,5 +96,5 @@ def _bred(
     return (
         np.clip(weights[genes] + nudged * rng.normal(0, 0.1, nudged.shape), _LEAST_WEIGHT, 1),
         on[genes] ^ flipped,
-        np.where(redrawn[:, 0], rng.choice(_VOTERS, population), k[donors[:, size]]),
+        np.where(redrawn[:, 0], rng.choice(VOTERS, population), k[donors[:, size]]),
     )
