@@ -158,7 +158,7 @@ def _take_overlaps(
                 elif how == _SUM:
                     shared = abs(x) + abs(y) - abs(x - y)
                 else:
-                    shared = (x != 0) + (y != 0) - float(x != y)
+                    shared = (x != 0) + (y != 0) - 1.0 * (x != y)
                 out[i, index(b_rows[q])] -= shared
 
 
