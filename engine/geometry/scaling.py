@@ -60,5 +60,5 @@ def principal_coordinates(space: Space, dims: int) -> Array:
         return principal_components(space.points, space.weights, dims).scores
     squared = space.new_matrix()
     if space.has_gaps:
-        np.nan_to_num(squared, copy=False, nan=np.nanmean(squared))
+        np.nan_to_num(squared, copy=False, nan=float(np.nanmean(squared)))
     return classical_scaling(np.square(squared, out=squared), space.weights, dims).coords

@@ -51,7 +51,7 @@ def _with_species(task: Task, layout: Layout) -> Layout:
     totals = abundances.T @ weights
     present = np.flatnonzero(totals > 0)
     places = (abundances.T @ (layout.coords * weights[:, None]))[present] / totals[present, None]
-    names = tuple(task.columns[column] for column in present)
+    names = tuple(task.columns[column] for column in present.tolist())
     return replace(layout, exhibits=[Markers("Species", names, places)])
 
 

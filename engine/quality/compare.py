@@ -161,6 +161,6 @@ def _spaced(parameter: Parameter, current: float | None, low: float, high: float
     middle = min(max(current or 10, low), high)
     if parameter.info.above_min:
         return low + (middle - low) * np.geomspace(1 / 3, 3, _SWEPT + 1)
-    ratio = 100 if not whole and 0 < 1e6 * low < high < math.inf else 4
+    ratio = 100 if not whole and 0 < 1e6 * low < high < math.inf else 3
     first, last = max(low, middle / ratio, whole), min(high, max(middle * ratio, 20 * whole))
     return np.geomspace(first, last, _SWEPT + 1)

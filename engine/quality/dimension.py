@@ -1,8 +1,7 @@
 """How many dimensions the data really has, and whether a map can hold them."""
 
 import math
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,9 +9,10 @@ from ..arrays import Array
 from ..exhibits import Chart
 from ..geometry.graph import neighbour_graph
 from ..geometry.graph_choice import neighbour_counts, try_graphs
-from ..geometry.graph_survey import some_rows
+from ..geometry.graph_survey import Survey, some_rows
 from ..geometry.neighbours import neighbours
 from ..geometry.space import Space
+from ..geometry.transport_planes import find_sheet
 from ..preparing.prepare import Prepared
 from ..threads import serial_blas
 
@@ -51,7 +51,10 @@ def intrinsic_dimension(prepared: Prepared) -> Dimension:
     if prepared.settings["metric"] in ("cosine", "correlation"):
         radii = np.sqrt(radii)  # These grow as the square of a length.
     two_nn, likelihood = _two_nn(radii), _likelihood(radii)
-    residuals = _residuals(space, sizes, likelihood)
+    along = _survey(space, sizes, likelihood)
+    residuals, straight = map(
+        _residuals, (along, replace(along, geodesics=space.block(along.pivots)))
+    )
     elbow = _elbow(residuals)
     axes = np.arange(1, len(residuals) + 1)
     chart = Chart(
@@ -59,7 +62,11 @@ def intrinsic_dimension(prepared: Prepared) -> Dimension:
     )
     # Noise inflates TwoNN most, as it looks closest.
     local = np.fmin(two_nn, likelihood)
-    return Dimension(two_nn, likelihood, elbow, chart, _verdict(local, residuals), notes)
+    if math.isnan(two_nn) and (sheet := find_sheet(space)):
+        local = sheet.dims  # A lattice's tied distances inflate the likelihood too.
+    # On few rows the graph zigzags, and straight distances may fit where geodesics do not.
+    held = np.minimum(residuals, straight) < _HELD
+    return Dimension(two_nn, likelihood, elbow, chart, _verdict(local, held, residuals), notes)
 
 
 def _two_nn(radii: Array) -> float:
@@ -77,10 +84,16 @@ def _likelihood(radii: Array) -> float:
     return 1 / mean if mean > 1e-6 else math.nan
 
 
-def _residuals(space: Space, sizes: list[int], likely: float) -> Array:
+def _survey(space: Space, sizes: list[int], likely: float) -> Survey:
+    """The geodesics of the graph that Isomap would choose for a map of the likely dimension."""
     dims = int(np.clip(np.nan_to_num(np.round(likely)), 2, _MOST_AXES))
-    make = partial(neighbour_graph, space)
-    survey = try_graphs(space, dims, sizes, make, "shortest-path", repair=True)[0].survey
+    best, _ = try_graphs(
+        space, dims, sizes, lambda k: neighbour_graph(space, int(k)), "shortest-path", True
+    )
+    return best.survey
+
+
+def _residuals(survey: Survey) -> Array:
     return np.array([survey.residual_in(axes) for axes in range(1, _MOST_AXES + 1)])
 
 
@@ -89,19 +102,19 @@ def _elbow(residuals: Array) -> int:
     return 1 if residuals[0] < 0.002 else int(np.argmax(excess <= 0.1 * excess[0])) + 1
 
 
-def _verdict(local: float, residuals: Array) -> str:
+def _verdict(local: float, held: Array, residuals: Array) -> str:
     count = 0 if math.isnan(local) else max(1, round(local))
     opening = f"At close range the data has about {count} dimension{'s' * (count > 1)}. " * (
         count > 0
     )
     two, three = residuals[1:3]
-    if two < _HELD and count <= 2:
+    if held[1] and count <= 2:
         return f"{opening}Two axes can hold it, with a method that unrolls it if it is curved."
-    if three < _HELD and count <= 3:
-        flat = "keep its broad shape only" if two < _HELD else "cannot"
+    if held[2] and count <= 3:
+        flat = "keep its broad shape only" if held[1] else "cannot"
         return f"{opening}Three axes can hold it; two {flat}."
-    if three < _HELD:
-        axes = "Two" if two < _HELD else "Three"
+    if held[2]:
+        axes = "Two" if held[1] else "Three"
         return f"{opening}{axes} axes can hold its broad shape, but not its detail."
     return (
         f"{opening}Neither two nor three axes can hold it: they miss {two:.0%} and {three:.0%} of "

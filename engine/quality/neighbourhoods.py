@@ -61,10 +61,9 @@ def rank_scores(tallies: Sequence[Tally], k: int) -> tuple[dict[str, float], tup
     others = round(sum(each.pairs for each in tallies) / count)  # fewer if pairs are missing
     worst = count * k * (2 * others - 3 * k + 1) / 2 if 0 < 2 * k <= others else np.nan
     sizes, curve = np.arange(1, 1), np.empty(0)
-    if tallies[0].shared is not None:
+    if counts := [each.shared for each in tallies if each.shared is not None]:
         sizes = np.arange(1, others)
-        shared = np.sum([each.shared for each in tallies], axis=0)
-        kept = np.cumsum(shared)[: len(sizes)] / (count * sizes)
+        kept = np.cumsum(np.sum(counts, axis=0))[: len(sizes)] / (count * sizes)
         curve = (others * kept - sizes) / (others - sizes)
     scores = {
         "trustworthiness": 1 - sum(each.intrusion for each in tallies) / worst,
@@ -130,7 +129,7 @@ def _compare_orders(data_keys: Array, map_keys: Array, k: int, shared: Array) ->
         for rank in range(width):
             data_ranks[data_keys[i, index(rank)] & index(_ROW_MASK)] = rank
         for rank in range(width):
-            other = data_ranks[map_keys[i, index(rank)] & index(_ROW_MASK)]
+            other = int(data_ranks[map_keys[i, index(rank)] & index(_ROW_MASK)])
             shared[index(max(rank, other))] += 1
             if rank < k <= other:
                 intrusion += other + 1 - k

@@ -3,11 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from ..arrays import is_sparse
 from ..data.coerce import as_dataset
-from ..data.dataset import Dataset
 from ..embedding import Embedding
 from ..errors import LowdimError
 from ..parameters import Param, Parameter, checked_values
@@ -76,7 +72,7 @@ def _prepared_like(data: Any, result: Embedding, given: dict[str, Any]) -> Prepa
     own = result.fit.prepared
     dataset = as_dataset(data)
     checked_coords(result.coords, len(dataset))
-    if given.items() <= own.settings.items() and _same(dataset, own.data):
+    if given.items() <= own.settings.items() and dataset.numbers is own.data.numbers:
         return own
     square = dataset.numbers.shape[1] == len(dataset)
     if dataset.kind == "distances" or (own.recipe is None and not square):
@@ -84,10 +80,3 @@ def _prepared_like(data: Any, result: Embedding, given: dict[str, Any]) -> Prepa
     # A scaling that was chosen for one metric may not suit another.
     scale = {"scale": result.request.get("scale", "auto")} if "metric" in given else {}
     return _prepared(dataset, own.settings | scale | given, own.rows)
-
-
-def _same(one: Dataset, other: Dataset) -> bool:
-    a, b = one.numbers, other.numbers
-    if a is b or a.shape != b.shape or is_sparse(a) or is_sparse(b):
-        return a is b
-    return np.shares_memory(a, b) and a.strides == b.strides

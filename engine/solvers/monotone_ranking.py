@@ -15,6 +15,7 @@ from .monotone import FEW_TIED, add_forces, fit_monotone, measure_pairs
 
 _MOST_ROWS = 2**16
 _CHUNK = 2**18
+_STAGE = "Ranking the distances"
 _BINS = 512
 _UNBINNED = 4_000
 # A tie that holds more than this share of the pairs is never put in a bin with others.
@@ -142,7 +143,7 @@ class Ranking:
         """A value for each pair, as a square matrix with NaN for the missing ones."""
         matrix = np.full((rows, rows), np.nan, np.float32)
         np.fill_diagonal(matrix, 0)
-        in_parallel(lambda p: _unpack(matrix, self.keys[p], values[p]), self._chunks)
+        in_parallel(lambda p: _unpack(matrix, self.keys[p], values[p]), self._chunks, _STAGE)
         return matrix
 
     def _fit(self, lengths: Array, fitted: Array) -> tuple[float, float]:
@@ -165,10 +166,10 @@ def _sorted(keys: Array) -> Array:
     """Sort in place, in pieces that threads can share and that Stop can come between."""
     pieces = [keys]
     while len(pieces[0]) > 8 * _CHUNK:
-        report("Ranking the distances")
+        report(_STAGE)
         in_parallel(lambda piece: piece.partition(len(piece) // 2), pieces)
         pieces = [half for piece in pieces for half in np.split(piece, [len(piece) // 2])]
-    in_parallel(np.ndarray.sort, pieces, "Ranking the distances")
+    in_parallel(np.ndarray.sort, pieces, _STAGE)
     return keys
 
 

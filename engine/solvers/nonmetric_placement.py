@@ -52,8 +52,7 @@ class ByRank:
             own, step = fitted[starts[tie] :][: sizes[tie]], max(0, _steps(knots[[tie]])[0] - first)
             lowest[step], highest[step] = own.min(), own.max()
         stretch = np.vdot(lengths, lengths) / max(np.vdot(lengths, fitted), 1e-300)
-        tables = (table.astype(np.float32) for table in (lowest, highest))
-        return ByRank(int(first), *tables, float(stretch))
+        return ByRank(int(first), lowest, highest, float(stretch))
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
         distances = fitted.reach(rows).astype(np.float32)
@@ -83,7 +82,7 @@ def _look_up(
     for i in range(len(bits)):
         for j in range(index(bits.shape[1])):
             step = index(min(max((bits[i, j] >> _DROPPED_BITS) - first, 0), len(lowest) - 1))
-            target = np.float64(lowest[step])
+            target = lowest[step]
             if highest[step] > target:
                 squared = 0.0
                 for q in range(len(axes)):
