@@ -110,8 +110,14 @@ def _matrix(cells: Cells, square: Square, options: Options, reading: Reading) ->
 def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[str]) -> Dataset:
     titles, roles = list(reading.roles), list(reading.roles.values())
     notes = cells.notes + role_notes
-    if "measurement" not in roles and not options.roles:
-        reading = replace(reading, roles=reading.roles | _truth_columns(cells, titles, notes))
+    chosen = options.roles or {}
+    # Columns of yes and no are measured on request, or where there is nothing else.
+    unless_chosen = "label" if "measurement" in roles else "measurement"
+    wanted = [j for j in cells.written if chosen.get(titles[j], unless_chosen) == "measurement"]
+    if truths := _truth_columns(cells, wanted):
+        found: dict[str, Role] = {titles[j]: "measurement" for j in truths}
+        notes.append(f"Yes and no were read as 1 and 0 in {listed(list(found))}.")
+        reading = replace(reading, roles=reading.roles | found)
         roles = list(reading.roles.values())
     measured = [j for j, role in enumerate(roles) if role == "measurement"]
     _require_numbers(cells, titles, measured, options)
@@ -171,16 +177,15 @@ def _lists_features(cells: Cells, corner: str, names: list[str] | None) -> bool:
     return (is_titled and not cells.roles) or all(map(_FEATURE_NAME.fullmatch, names[:20]))
 
 
-def _truth_columns(cells: Cells, titles: list[str], notes: list[str]) -> dict[str, Role]:
-    """With nothing else to measure, columns of yes and no count as 1 and 0."""
-    found: dict[str, Role] = {}
-    for index, (text, is_word) in cells.written.items():
+def _truth_columns(cells: Cells, columns: list[int]) -> list[int]:
+    """Turn yes and no into 1 and 0, and return the columns that held nothing else."""
+    found = []
+    for index in sorted(columns):
+        text, is_word = cells.written[index]
         if is_word.any() and {cell.lower() for cell in set(text[is_word])} <= _TRUTHS.keys():
             cells.numbers[is_word, index] = [_TRUTHS[cell.lower()] for cell in text[is_word]]
             is_word[:] = False
-            found[titles[index]] = "measurement"
-    if found:
-        notes.append(f"Yes and no were read as 1 and 0 in {listed(list(found))}.")
+            found.append(index)
     return found
 
 

@@ -102,8 +102,8 @@ def spelled(values: Array) -> list[str]:
 
 def is_whole(values: Array) -> bool:
     """Whether there are numbers, and all are integers."""
-    present = values[np.isfinite(values)]
-    return len(present) > 0 and bool((present == present.round()).all())
+    present = values[~np.isnan(values)]
+    return len(present) > 0 and bool(((present == present.round()) & np.isfinite(present)).all())
 
 
 def numbered(count: int) -> list[str]:

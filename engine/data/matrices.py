@@ -75,6 +75,12 @@ def from_similarities(
     """Distances, the rule that gave them, and notes."""
     alike, notes = _symmetric(matrix, names, signed=True)
     own = alike.diagonal().copy()
+    if np.isnan(alike).sum() - np.isnan(own).sum() == alike.size - len(own):
+        raise LowdimError(
+            "The matrix has no similarity between two objects.",
+            remedy="Check that it was saved in full, or read it as a table.",
+            parameter="kind",
+        )
     top = _largest(alike)
     if not (own > 0).all():
         # The diagonal was left out, so the top of the scale has to come from the other entries.
@@ -152,7 +158,7 @@ def _symmetric(
     for rows, columns in _tiles(size):
         one, other = source[rows, columns].astype(float), source[columns, rows].T.astype(float)
         gaps = np.abs(one - other)
-        mean = (one + other) / 2
+        mean = one / 2 + other / 2
         if (holes := np.isnan(gaps)).any():
             mean[holes], gaps[holes] = np.fmax(one[holes], other[holes]), 0
             holes = np.triu(holes, 1) if rows == columns else holes

@@ -47,7 +47,7 @@ def find_square(cells: Cells, chosen: dict[int, Role], *, demanded: bool) -> Squ
         names = cells.names if name is None else cells.text(name)
         titles = [cells.titles[j] for j in columns]
         square = _squared(dense(cells.block(columns)), names, titles if any(titles) else None)
-    if square is None:
+    if square is None or (square.names and len(square.names) != len(square.matrix)):
         if not demanded:
             return None
         raise LowdimError(
@@ -159,7 +159,7 @@ def _is_convincing(square: Square) -> bool:
     size, own = len(part), np.nan_to_num(part.diagonal())
     top = np.fmax.reduce(np.abs(part), axis=None, initial=0)
     slips = int((np.abs(own) > 1e-6 * top).sum())
-    is_hollow = slips <= max(size // 10, size > 3)
+    is_hollow = slips <= max(size // 10, int(size > 3))
     one, other = part[np.tril_indices(size, -1)], part.T[np.tril_indices(size, -1)]
     is_peaked = bool((own >= np.fmax.reduce(part, axis=1) - 1e-6 * top).mean() >= 0.9)
     if size > 3 and (is_hollow or np.ptp(own) == 0 < own[0]):
@@ -178,12 +178,12 @@ def _is_convincing(square: Square) -> bool:
         return is_hollow and size > 2
     if is_symmetric:
         return (
-            (is_hollow or (size > 2 and (own > 0).all()))
+            (is_hollow or (size > 2 and bool((own > 0).all())))
             and bool(one.any())
             and (is_hollow or is_peaked or size > 3)
         )
-    is_close = np.abs(one - other).sum() < 0.15 * np.abs(one + other).sum()
-    return size > 2 and is_close and (is_hollow or (is_peaked and np.ptp(own) == 0))
+    is_close = bool(np.abs(one - other).sum() < 0.15 * np.abs(one + other).sum())
+    return size > 2 and is_close and (is_hollow or (is_peaked and not np.ptp(own)))
 
 
 def holds_similarities(matrix: Array) -> tuple[bool, list[str]]:
@@ -213,6 +213,7 @@ def holds_similarities(matrix: Array) -> tuple[bool, list[str]]:
         np.corrcoef(unlike, ranks[pairs])[0, 1] if np.ptp(unlike) and np.ptp(ranks[pairs]) else 0
     )
     np.fill_diagonal(part, 0)
+    part /= np.abs(known).max()
     broken = (part[:, :, None] > (part[:, None] + part) * (1 + 1e-6)).sum() / (
         size * (size - 1) * (size - 2) / 3
     )

@@ -149,6 +149,8 @@ def test_an_exported_map_reopens_as_its_axes():
 def test_options_override_inference():
     data = load_text(PLAIN, roles={"who": "label", "b": "name"})
     assert (data.columns, data.names[1], list(data.labels)) == (["a"], "1300", ["who"])
+    truths = load_text("a,b\n1.5,yes\n2.5,no\n4,no\n", roles={"b": "measurement"})
+    assert_array_equal(truths.values[:, 1], [1, 0, 0])
     assert load_text("1,2\n3,4\n5,7\n", header=1).columns == ["1", "2"]
     turned = load_text("gene,s1,s2,s3\nstate,ill,well,ill\ng1,1,2,3\ng2,4,5,7\n", transpose=True)
     assert_array_equal(turned.values, [[1, 4], [2, 5], [3, 7]])

@@ -14,7 +14,7 @@ from ...errors import LowdimError
 from ...memory import available_bytes
 from ...progress import report
 
-BLOCK = 2**22
+BLOCK = 2**23
 PACKED = (".gz", ".bz2", ".xz")
 _SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
 # The usual ones only: among all code pages, a few accented letters fit dozens equally well.

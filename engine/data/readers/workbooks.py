@@ -17,7 +17,11 @@ from .dialects import stated_layout
 
 
 def read(stream: IO[bytes], options: Options) -> Cells:
-    book = fastexcel.read_excel(stream.read())
+    content = stream.read()
+    if not content.startswith(b"PK") and len(content) % 4:
+        # The library would print a panic to the terminal before it failed.
+        raise ValueError("its last sector is incomplete")
+    book = fastexcel.read_excel(content)
     require_choice("sheet", options.sheet, book.sheet_names)
     name, numbers = _choose(book, options.sheet)
     report("Reading the sheet")
