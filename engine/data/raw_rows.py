@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-COMMENT = re.compile(r"\s*(#|%|//|!|```)")
+# A spreadsheet's errors, such as #N/A and #DIV/0!, start with a comment sign too.
+COMMENT = re.compile(r"\s*(#(?!N/?A\b|NV\b|[A-Z/0]+[!?])|%|//|!|```)")
 RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
 SEEN = 300  # Columns enough to judge a row by.
 

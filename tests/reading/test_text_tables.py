@@ -132,6 +132,10 @@ def test_odd_cells_are_empty_and_named():
     assert any('row 3 (line 4), column "b"' in note for note in data.notes)
 
 
+def test_a_spreadsheet_error_is_no_comment():
+    assert_array_equal(load_text("a,b\n#N/A,1\n2,3\n#DIV/0!,5\n7,4\n").values[:, 1], [1, 3, 5, 4])
+
+
 def test_an_open_thousands_mark_is_told_and_can_be_set():
     text = "a;b\n1,234;2,500\n3,125;4,750\n5,500;6,250\n"
     assert load_text(text).values[0, 0] == 1.234
