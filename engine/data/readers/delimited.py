@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from ...errors import LowdimError
+from ...progress import report
 from ..cells import Cells
 from ..grid import Grid
 from ..layout import find_layout
@@ -32,7 +33,9 @@ def read(text: Text, options: Options) -> Cells:
     if options.header is None and (cells := dialects.read(text, head, options)) is not None:
         return cells
 
+    report("Finding the separator")
     splitter = find_splitter(head, separator)
+    report("Finding the header")
     top, line = list(splitter.rows(head, 1)), 1 + head.count("\n")
     if triangles.is_ragged_triangle(top):
         rows = chain(top, _later_rows(chunks, splitter, line))
@@ -42,6 +45,7 @@ def read(text: Text, options: Options) -> Cells:
         top, options.header, spaced=splitter.separator == SPACE
     )
     capacity = text.lines - layout.body[0].line + 1
+    report("Reading rows", 0)
     grid = Grid(layout, capacity, options.decimal, splitter.separator)
     grid.add_rows(layout.body)
     for chunk in chunks:
