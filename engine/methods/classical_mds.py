@@ -2,18 +2,19 @@ from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, is_sparse
 from ..exhibits import Chart
 from ..geometry.align import with_dims
 from ..geometry.components import principal_components
-from ..geometry.ordination import Correction, Ordination, ordinate
+from ..geometry.ordination import FULL_SPECTRUM_ROWS, Correction, Ordination, ordinate
 from ..parameters import Param
 from ..registry import method
 from ..solvers.placement import ByProjection
 from ..task import Layout, Task
 from ..wording import counted
 
-_ALL_COMPONENTS = 200
+_NARROW = 200
+_LEADING = 7
 _BARS = 40
 # Distances rounded in a file leave negative eigenvalues of about this share of the largest.
 _NEGLIGIBLE = 1e-6
@@ -46,9 +47,10 @@ def classical_mds(
     Distances that no flat space can hold give negative eigenvalues, whose axes are left at zero.
     """
     space, dims = task.space, task.dims
-    if space.euclidean:
-        rank = min(space.points.shape)
-        wanted = rank if rank <= _ALL_COMPONENTS and len(space) <= 10_000 else dims
+    narrow = space.euclidean and space.points.shape[1] <= _NARROW and not is_sparse(space.points)
+    # Principal components need no matrix of distances, but a small one gives all eigenvalues.
+    if narrow or (space.euclidean and len(space) > FULL_SPECTRUM_ROWS):
+        wanted = min(space.points.shape) if narrow else _LEADING
         found = principal_components(space.points, space.weights, max(dims, wanted))
         coords, place = found.scores[:, :dims], ByProjection(found.mean, found.axes[:, :dims])
         values = found.variances * space.weights.sum()

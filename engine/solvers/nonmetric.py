@@ -1,17 +1,21 @@
 """Minimising Kruskal's stress-1, as a run of layouts that ends on its principal axes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Array
 from ..geometry.align import centred, principal_axes, rotation_onto, turned_onto
+from ..geometry.landmarks import choose_landmarks
+from ..progress import report
 from ..task import Layout, Task
 from .lbfgs import lbfgs
 from .monotone_ranking import Ranking
 from .nonmetric_placement import ByRank
 from .nonmetric_search import NO_STRESS, Search, alike
+from .pairs import Pairs
 from .starts import StartKind, start_coords
 
 Path = Iterator[tuple[Array, float]]
@@ -20,6 +24,7 @@ _ANNEALING_SHARE, _DESCENT_SHARE = 0.75, 0.22
 # Up to this many pairs the last steps are taken without bins, which gains in the sixth digit.
 _EXACT_PAIRS = 1_200_000
 _CURVE_PAIRS = 20_000
+_SCOUTED_ROWS, _SCOUTS = 500, 4
 # The most that the closing turn moves a map in one frame, relative to its size.
 _TURN = 0.03
 
@@ -48,7 +53,9 @@ def minimise_kruskal(
         coords = sized(later)
         yield Layout(coords, place, partial(ranking.quick_stress, coords), orient, done)
 
-    place, stress = ByRank.of(ranking.binned, coords), partial(float, ranking.stress(coords))
+    place = ByRank.of(ranking.thinned(20 * _CURVE_PAIRS).binned, coords)
+    report("Measuring the stress")
+    stress = partial(float, ranking.stress(coords))
     turn = _turning(orient(coords), weights) if orient else [coords]
     for left, turned in zip(range(len(turn) - 1, -1, -1), turn, strict=True):
         done = 1 - (1 - _ANNEALING_SHARE - _DESCENT_SHARE) * left / len(turn)
@@ -57,16 +64,29 @@ def minimise_kruskal(
 
 def _searched(search: Search, starts: int) -> tuple[Array, Path]:
     """A map much like the one to come, and the way to that."""
+    if starts == 1:
+        likeness, rng = _scouted(search), search.task.rng(1)
+        annealing = search.annealing(Pairs(search.fitted_targets(likeness), False, rng), rng)
+        return likeness, ((coords, done * _ANNEALING_SHARE) for coords, done in annealing)
     attempts = search.attempts(starts)
     best = attempts[0]
-    if starts == 1:
-        rng = search.task.rng(1)
-        annealing = search.annealing(search.pairs(best.descent[-1], rng), rng)
-        return best.descent[-1], ((coords, done * _ANNEALING_SHARE) for coords, done in annealing)
     repeats = sum(alike(attempt, best) for attempt in attempts)
     search.task.notes.append(f"The least stress was reached by {repeats} of {len(attempts)} tries.")
     maps = best.annealing + best.descent[1:]
     return maps[-1], zip(maps, np.linspace(0, _ANNEALING_SHARE, len(maps)).tolist(), strict=True)
+
+
+def _scouted(search: Search) -> Array:
+    """A rough map to take targets from: on large data, a sample's with the rest placed on it."""
+    task, space = search.task, search.task.space
+    if len(space) <= 2 * _SCOUTED_ROWS or space.has_gaps:
+        return search.attempts(1)[0].descent[-1]
+    rows = choose_landmarks(space, _SCOUTED_ROWS, task.rng(2))
+    sample = space.take(rows)
+    ranking = Ranking.of(sample, sample.weights).binned
+    scouts = replace(search, task=replace(task, space=sample), ranking=ranking)
+    coords = scouts.attempts(_SCOUTS)[0].descent[-1]
+    return ByRank.of(ranking, coords)(sample, coords, space.describe(slice(None)))
 
 
 def _polished(task: Task, ranking: Ranking, path: Path, iterations: int) -> Path:

@@ -5,13 +5,15 @@ The first starts aim at distances made from the ranks alone, and later ones at t
 of the best maps so far. So the result depends only on the order of the data's distances.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Array
-from ..geometry.space import MatrixSpace
+from ..geometry.geodesics import Paths
+from ..geometry.graph import connected_neighbour_graph
+from ..geometry.space import MatrixSpace, Space
 from ..progress import report
 from ..task import Task
 from .anneal import HOT, anneal
@@ -24,6 +26,9 @@ _STEPS = 50
 _PATIENCE = 4
 _PARENTS = 4
 _SAME = 1e-3
+# The distances have a ceiling if this share of the pairs ties for the largest.
+_SATURATED = 0.05
+_STEPPING_KS = (6, 14)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,25 +48,35 @@ class Search:
         """Every attempt, the best first. One start gives one rough attempt to refine."""
         rng = self.task.rng()
         tolerance = 1e-3 if starts == 1 else 3e-5
-        found = self._descended(self._annealed(None, starts, rng), tolerance)
+        found = self._descended(self._annealed(self._first_targets(), starts, rng), tolerance)
         for _ in range(0 if starts == 1 else 2 if starts > 2 else 1):
             if found[0].stress < NO_STRESS:
                 break
             parents = _distinct(found)[: min(_PARENTS, -(-starts // 4))]
-            each = max(1, starts // (2 * len(parents)))
-            paths = [path for one in parents for path in self._annealed(one.descent[-1], each, rng)]
+            targets = [self.fitted_targets(parent.descent[-1]) for parent in parents]
+            paths = self._annealed(targets, starts // 2, rng)
             found = sorted(found + self._descended(paths, tolerance), key=lambda one: one.stress)
         return found
 
-    def pairs(self, like: Array | None, rng: np.random.Generator) -> Pairs:
-        """Targets for annealing: the monotone fit to a map, or a round cloud's distances."""
-        ranking, space = self.ranking, self.task.space
-        if like is None:
-            shares = (ranking.edges[1:] + ranking.edges[:-1]) / (2 * len(ranking))
-            targets = np.repeat(np.sqrt(-np.log1p(-shares)), np.diff(ranking.edges))
-        else:
-            targets = ranking.disparities(ranking.lengths(like))
-        return Pairs(MatrixSpace(ranking.as_matrix(targets, len(space)), space.weights), False, rng)
+    def fitted_targets(self, coords: Array) -> Space:
+        """The monotone fit to a map's distances."""
+        return self._as_space(self.ranking.disparities(self.ranking.lengths(coords)))
+
+    def _first_targets(self) -> list[Space]:
+        """The distances that a round cloud has at these ranks, and paths along those if need be."""
+        edges, space = self.ranking.edges, self.task.space
+        shares = (edges[1:] + edges[:-1]) / (2 * edges[-1])
+        cloud = self._as_space(np.repeat(np.sqrt(-np.log1p(-shares)), np.diff(edges)))
+        if space.has_gaps or edges[-2] > (1 - _SATURATED) * edges[-1]:
+            return [cloud]
+        # Sites that share no species are all equally far apart, which curls and twists a long
+        # gradient. Stepping across the sites between them tells how far apart they really are.
+        graphs = (connected_neighbour_graph(cloud, min(k, len(space) - 1)) for k in _STEPPING_KS)
+        return [*(MatrixSpace(Paths(graph).matrix(), space.weights) for graph in graphs), cloud]
+
+    def _as_space(self, targets: Array) -> Space:
+        space = self.task.space
+        return MatrixSpace(self.ranking.as_matrix(targets, len(space)), space.weights)
 
     def annealing(self, pairs: Pairs, rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
         """Maps from a random one on, each with the share of the cooling that is done."""
@@ -71,13 +86,15 @@ class Search:
             yield pairs.to_coords(later), done
 
     def _annealed(
-        self, like: Array | None, count: int, rng: np.random.Generator
+        self, targets: Sequence[Space], count: int, rng: np.random.Generator
     ) -> list[list[Array]]:
-        pairs, paths = self.pairs(like, rng), [[] for _ in range(count)]
-        for path in paths:
-            for coords, _ in self.annealing(pairs, rng):
+        """So many runs, which take the targets in turn."""
+        tables, paths = [Pairs(each, False, rng) for each in targets[:count]], []
+        for turn in range(count):
+            paths.append([])
+            for coords, _ in self.annealing(tables[turn % len(tables)], rng):
                 report("Trying random starts")
-                path.append(coords)
+                paths[-1].append(coords)
         return paths
 
     def _descended(self, paths: list[list[Array]], tolerance: float) -> list[Attempt]:

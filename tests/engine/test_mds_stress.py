@@ -152,3 +152,19 @@ def test_pinned_row_stays():
     start = embed(points, "nonmetric-mds").coords
     start[3] = 2
     assert_array_equal(embed(points, "nonmetric-mds", start=start, pinned=[3]).coords[3], [2, 2])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_long_strip_is_not_twisted(seed):
+    counts, places = community(600, seed)
+    strip = places[:, 1] < 0.3
+    result = embed(counts[strip], "nonmetric-mds", metric="braycurtis", seed=seed)
+    from_truth = embed(counts[strip], "nonmetric-mds", metric="braycurtis", start=places[strip])
+    assert result.objective <= 1.001 * from_truth.objective
+
+
+def test_large_data_is_mapped_from_one_start():
+    points = gaussian(1_250, 2) * [3, 1]
+    result = embed(points, "nonmetric-mds", metric="cityblock")
+    assert result.params["starts"] == 1
+    assert result.objective <= kruskal(pdist(points, "cityblock"), points)
