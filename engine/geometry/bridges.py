@@ -1,17 +1,24 @@
 """Further bridges, for where the fewest that connect a graph hold it too loosely."""
 
+from itertools import combinations
+
 import numpy as np
 
 from ..arrays import Array
+from ..progress import report
 from .geodesics import Paths
-from .graph import Graph
-from .graph_survey import Survey, survey
+from .graph import Graph, spanning
+from .graph_repair import RISE_WEIGHT, by_trust
+from .graph_survey import Survey, some_rows, survey
 from .neighbours import nearest, neighbours
 from .space import Space
+from .transport_planes import Planes, Sheet, sparse_graph, tangent_planes
 
 _LEAST_DEGREE = 5
 _LEAST_PIECE = 0.03
 _MOST_GAPS = 8
+_TRUSTED = 0.9
+_SHORE_ROWS = 400
 # How much longer than the first bridge the ones beside it may be, tried in turn.
 _STRETCHES = (1.25, 1.5)
 _STRAIGHT = 1.3
@@ -29,12 +36,47 @@ def with_lonely_rows_tied(space: Space, graph: Graph) -> Graph:
     return graph.with_bridges(ties.pairs, ties.lengths)
 
 
+def continuations(space: Space, sheet: Sheet) -> Graph:
+    """Bridges among a sheet's large pieces that run on along it.
+
+    The closest pair can lie across a fold instead, if the gap is wide or stray rows are about.
+    """
+    return space.remember(
+        "continuations", lambda: _continuations(space, tangent_planes(space, sheet))
+    )
+
+
+def _continuations(space: Space, planes: Planes) -> Graph:
+    graph = sparse_graph(space)
+    trusted = by_trust(space, graph, planes)[: int(_TRUSTED * len(graph.pairs))]
+    pieces = graph.only(trusted[~graph.bridges[trusted]]).pieces
+    members = [np.flatnonzero(pieces == piece) for piece in np.flatnonzero(_is_large(pieces))]
+    shores = [rows[some_rows(len(rows), _SHORE_ROWS)] for rows in members]
+    # A curve falls into so many pieces that a bridge among the large ones would skip some.
+    if planes.frames.shape[1] == 1 or not 2 <= len(shores) <= _MOST_GAPS:
+        return graph.only(np.zeros(len(graph.pairs), bool))
+    found = []
+    for left, right in combinations(shores, 2):
+        report("Joining pieces")
+        pairs = np.column_stack([np.repeat(left, len(right)), np.tile(right, len(left))])
+        lengths = space.block(left, right).ravel()
+        costs = np.hypot(lengths, RISE_WEIGHT * planes.rises(pairs).max(axis=1)).astype(np.float32)
+        found.append((costs.min(), pairs[costs.argmin()].tolist(), lengths[costs.argmin()]))
+    _, pairs, lengths = map(np.array, zip(*sorted(found), strict=True))
+    joins = spanning(graph.count, pieces[pairs])[1]
+    return Graph.of(graph.count, pairs[joins], lengths[joins])
+
+
+def _is_large(pieces: Array) -> Array:
+    return np.bincount(pieces) >= max(10, _LEAST_PIECE * len(pieces))
+
+
 def with_gaps_spanned(hinged: Survey) -> Survey:
     """One bridge over a gap is a hinge that bends every path. Lay more beside it if that helps."""
     space, graph, best = hinged.space, hinged.graph, hinged
     pieces = graph.only(~graph.bridges).pieces
     sides = pieces[graph.pairs]
-    large = (np.bincount(pieces)[sides] >= max(10, _LEAST_PIECE * graph.count)).all(axis=1)
+    large = _is_large(pieces)[sides].all(axis=1)
     for edge in np.flatnonzero(large & (sides[:, 0] != sides[:, 1]))[:_MOST_GAPS]:
         pairs, lengths = _beside(space, graph, pieces, graph.pairs[edge])
         before = best.graph

@@ -44,10 +44,11 @@ class Paths:
         order = self.outward(sources[0]) if order is None else order
         return self._table(sources, order, self._lengths)[:, : len(sources)]
 
-    def steps(self, sources: Array, order: Array) -> Array:
-        """Rows x LANES: the adjacency entry by which a row sets out for each source."""
+    def steps(self, sources: Array, order: Array) -> tuple[Array, Array]:
+        """The adjacency entry by which each row sets out for each source, and a truer order."""
         table = self._table(sources, order, self._strict_lengths)
-        return _first_steps(table, self._starts, self._ends, self._strict_lengths)
+        steps = _first_steps(table, self._starts, self._ends, self._strict_lengths)
+        return steps, np.argsort(table[:, len(sources) // 2])
 
     def matrix(self, measure: Measure | None = None) -> Array:
         """The distance between every two rows of a connected graph."""
@@ -112,7 +113,7 @@ def shortest_path(pairs: Array, lengths: Array, start: int, end: int) -> tuple[A
             remedy="Pick two rows that the graph's lines reach.",
         )
     paths, (_, ends, edges) = Paths(graph, double=True), graph.adjacency
-    steps = paths.steps(np.array([goal]), paths.outward(goal))[:, 0]
+    steps = paths.steps(np.array([goal]), paths.outward(goal))[0][:, 0]
     path = [here]
     while path[-1] != goal:
         path.append(ends[steps[path[-1]]])

@@ -21,7 +21,7 @@ _MOST_DEGREE = 100
 def radius_graph(space: Space, radius: float) -> Graph:
     """Two rows are joined if they are at most `radius` apart."""
     count = len(space)
-    edges = np.mean(space.block(some_rows(count, 32)) <= radius) * count**2 / 2
+    edges = float(np.mean(space.block(some_rows(count, 32)) <= radius)) * count**2 / 2
     require_memory(
         _BYTES_PER_EDGE * edges,
         f"A graph that joins about {edges:,.0f} pairs of rows",
@@ -73,19 +73,18 @@ class SimilarityRule:
 
     @staticmethod
     def of(space: Space) -> "SimilarityRule":
-        weights = space.weights
+        weights, count = space.weights, len(space)
 
-        def sums(rows: slice) -> tuple[float, float]:
-            distances = space.block(rows) * space.unit
-            np.fill_diagonal(distances[:, rows], 0)
-            similar = 1 / (1 + distances)
-            np.fill_diagonal(similar[:, rows], 1 - 1 / weights[rows])  # only its twins count
-            return weights[rows] @ similar @ weights, weights[rows] @ (
-                distances * similar
-            ) @ weights
+        def sums(rows: slice) -> tuple[Array, Array]:
+            """Over each row's pairs with later rows."""
+            distances = space.block(rows, slice(rows.start, count)) * space.unit
+            similar = np.triu(1 / (1 + distances), 1)
+            first, second = weights[rows], weights[rows.start :]
+            return first @ similar @ second, first @ (distances * similar) @ second
 
-        parts = in_parallel(sums, spans(len(space), 128), "Measuring similarities")
-        return SimilarityRule(*(np.sum(parts, 0) / (weights.sum() * (weights.sum() - 1))).tolist())
+        similar, unlike = np.sum(in_parallel(sums, spans(count, 128), "Measuring similarities"), 0)
+        twins, pairs = weights @ (weights - 1) / 2, weights.sum() * (weights.sum() - 1) / 2
+        return SimilarityRule(float((similar + twins) / pairs), float(unlike / pairs))
 
     def radius(self, divisor: float) -> float:
         return self.shortfall * (1 - 1 / divisor) / (self.average + self.shortfall / divisor)

@@ -1,69 +1,118 @@
 """Dropping the edges that cut across a fold of the data."""
 
+from collections.abc import Sequence
+from typing import Protocol
+
 import numpy as np
 
 from ..arrays import Array
 from ..compiled import index, kernel
 from .graph import Graph, spanning
-from .graph_survey import Survey, survey
+from .graph_survey import FAITHFUL, Survey, survey
 from .neighbours import neighbours
 from .space import Space
 
-# The shares of the edges to put on trial, in turn.
-_SUSPECTS = (0.03, 0.1, 0.3)
+# The shares of the edges to put on trial, each with the residual variance that calls for it.
+_TRIALS = ((0.03, 1e-4), (0.1, 0.002), (0.3, 0.01))
 # An edge is a short circuit if the way round is this many times as long.
-_DETOUR = 4
+DETOUR = 4
+_SLIGHT_DETOUR = 1.5
 # Dropping edges must leave at most this share of the residual variance.
 _GAIN = 0.6
-# Below this residual variance nothing is folded.
-_UNFOLDED = 0.002
-_KEPT_SLACK = 0.02
+_ROUNDS = 3
+# How much more it counts to leave a tangent plane than to run along it.
+RISE_WEIGHT = 3
 # Counting shared neighbours would take too long in a graph with more edges for each row.
 DENSE = 60
 
 
-def without_short_circuits(whole: Survey) -> tuple[Survey, Array]:
-    """The survey of the repaired graph, and a mask of the edges that it kept.
+class Surface(Protocol):
+    """What tangent planes say of the edges between pairs of rows."""
+
+    def rises(self, pairs: Array) -> Array: ...
+
+    def lie_within(self, pairs: Array) -> Array: ...
+
+
+def without_short_circuits(
+    whole: Survey, surface: Surface | None = None, trials: Sequence[tuple[float, float]] = _TRIALS
+) -> tuple[Survey, Array]:
+    """The survey of the repaired graph, and the pairs that were dropped from it.
 
     Suspect edges are taken out, and put back unless the way round them is long. The outcome
     stands only if the map is much the better for it, so data that has no folds is left alone.
     """
-    space, graph = whole.space, whole.graph
-    best, best_kept = whole, np.ones(len(graph.pairs), bool)
-    if whole.residual < _UNFOLDED or len(graph.pairs) > DENSE * graph.count:
-        return best, best_kept
-    order = np.argsort(_suspicion(space, graph).astype(np.float32), kind="stable")
+    graph = whole.graph
+    best, dropped = whole, graph.pairs[:0]
+    if whole.residual < trials[0][1] or len(graph.pairs) > DENSE * graph.count:
+        return best, dropped
+    order = by_trust(whole.space, graph, surface)
+    # The most trusted edges that hold the graph together are never taken out.
     backbone = order[spanning(graph.count, graph.pairs[order])[1]]
-    limits = _DETOUR * np.maximum(graph.lengths, np.median(graph.lengths))
-    for share in _SUSPECTS:
+    for share, called_for in trials:
+        if best.residual < called_for:
+            break
         kept = np.ones(len(order), bool)
         kept[order[int((1 - share) * len(order)) :]] = False
         kept[backbone] = True
-        trial = survey(space, graph.only(kept), whole.dims)
-        for _ in range(2):
-            suspects = np.flatnonzero(~kept)
-            cleared = suspects[trial.least_distances(graph.pairs[suspects]) <= limits[suspects]]
-            kept[cleared] = True
-            if not len(cleared) or kept.all():
+        trial, kept = _with_innocents_back(whole, kept)
+        cut = graph.pairs[~kept]
+        # Cutting a sphere open flattens it too, but those edges lie in the sheet.
+        tears = surface and surface.lie_within(cut).sum() > 0.7 * len(cut)
+        if not tears and _is_much_better(trial, best):
+            best, dropped = trial, cut
+    return best, dropped
+
+
+def without_plain_short_circuits(whole: Survey, thorough: bool) -> tuple[Survey, Array]:
+    """For data with no tangent planes to go by: a repair stands only if it reveals a true map.
+
+    Cutting the ties between clusters also lowers the residual variance, but unfolds nothing.
+    """
+    found, dropped = without_short_circuits(whole, trials=_TRIALS if thorough else _TRIALS[1:2])
+    return (found, dropped) if found.residual < FAITHFUL else (whole, dropped[:0])
+
+
+def _with_innocents_back(whole: Survey, kept: Array) -> tuple[Survey, Array]:
+    """Each round's edges shorten the way round for the next."""
+    space, graph = whole.space, whole.graph
+    lengths = np.maximum(graph.lengths, np.median(graph.lengths))
+    trial = survey(space, graph.only(kept), whole.dims)
+    for _ in range(_ROUNDS):
+        around = np.zeros(len(kept))
+        around[~kept] = trial.least_distances(graph.pairs[~kept])
+        # A chain of stray rows crosses a fold in steps that each save only a modest detour.
+        for detour in (DETOUR, _SLIGHT_DETOUR):
+            more = around <= detour * lengths
+            if more.sum() == kept.sum():
+                return trial, kept
+            fuller = whole if more.all() else survey(space, graph.only(more), whole.dims)
+            if fuller.residual < trial.residual / _GAIN + _TRIALS[0][1]:
+                trial, kept = fuller, more
                 break
-            trial = survey(space, graph.only(kept), whole.dims)
-        if kept.all() or trial.residual > _GAIN * best.residual:
-            continue
-        if trial.neighbours_kept > best.neighbours_kept - _KEPT_SLACK and not trial.tears_a_loop:
-            best, best_kept = trial, kept
-        if best.residual < _UNFOLDED:
+        else:
             break
-    return best, best_kept
+    return trial, kept
 
 
-def _suspicion(space: Space, graph: Graph) -> Array:
-    """High for a long edge from a lonely row, whose ends have few neighbours in common."""
+def _is_much_better(trial: Survey, best: Survey) -> bool:
+    if trial.residual > _GAIN * best.residual or trial.tears_a_loop:
+        return False
+    return trial.residual < FAITHFUL or trial.neighbours_kept > best.neighbours_kept
+
+
+def by_trust(space: Space, graph: Graph, surface: Surface | None) -> Array:
+    """The edges in order. Last come long, steep ones from lonely rows with no neighbour shared."""
     starts, ends, edges = graph.adjacency
     shared = _shared_neighbours(starts, ends, edges)
-    others = np.diff(starts)[graph.pairs].sum(axis=1) - 2 - shared
-    loneliness = neighbours(space, min(5, len(space) - 1)).distances.mean(axis=1)
-    overlap = shared / np.maximum(others, 1)
-    return graph.lengths * loneliness[graph.pairs].max(axis=1) / (overlap + 0.2)
+    overlap = shared / np.maximum(np.diff(starts)[graph.pairs].sum(axis=1) - 2 - shared, 1)
+    loneliness = neighbours(space, min(5, len(space) - 1)).distances.mean(axis=1)[graph.pairs]
+    # A lonely row's own plane is not to be trusted.
+    trusted = np.arange(len(shared)), loneliness.argmin(axis=1)
+    rise = surface.rises(graph.pairs)[trusted] if surface else 0
+    reach = np.hypot(graph.lengths, RISE_WEIGHT * rise)
+    suspicion = reach * loneliness.max(axis=1) / (overlap + 0.2)
+    return np.argsort(suspicion.astype(np.float32), kind="stable")
 
 
 @kernel

@@ -13,6 +13,7 @@ from .align import centred, with_dims
 from .geodesics import LANES, Measure, Paths
 from .graph import Graph
 from .neighbours import nearest, neighbours
+from .scaling import classical_scaling
 from .space import PointSpace, Space
 
 # A map is true to within noise if it leaves less residual variance than this.
@@ -39,12 +40,13 @@ class Survey:
 
     @cached_property
     def axes(self) -> Array:
-        """The map with all of its real axes, the widest first."""
-        squared = np.square(self.geodesics, dtype=float)
+        """The map, with one axis more than it is judged in."""
+        squared, weights = np.square(self.geodesics), self.space.weights
         among = squared[:, self.pivots]
-        values, vectors = np.linalg.eigh(centred(centred(among + among.T).T) / -4)
-        real = np.flatnonzero(values > 1e-7 * values[-1])[::-1][: max(10, self.dims)]
-        return centred(squared.T @ (vectors[:, real] / (-2 * np.sqrt(values[real]))))
+        found = classical_scaling((among + among.T) / 2, weights[self.pivots], self.dims + 1)
+        real = found.eigenvalues > 1e-7 * found.eigenvalues[0]
+        inverse = found.coords[:, real] * weights[self.pivots, None] / found.eigenvalues[real]
+        return with_dims(centred(squared.T @ inverse / -2), self.dims + 1)
 
     def residual_in(self, dims: int) -> float:
         return residual_variance(
@@ -60,7 +62,7 @@ class Survey:
         """The share of rows' nearest neighbours that are still so on the map (Q_NX)."""
         count = len(self.space)
         rows, k = some_rows(count, _JUDGED_ROWS), min(_JUDGED_NEIGHBOURS, count - 1)
-        on_map = PointSpace(with_dims(self.axes, self.dims), "euclidean", self.space.weights)
+        on_map = PointSpace(self.axes[:, : self.dims].copy(), "euclidean", self.space.weights)
         found = nearest(on_map, on_map.points[rows], k + 1).rows
         return float((neighbours(self.space, k).rows[rows, :, None] == found[:, None]).sum()) / (
             k * len(rows)
@@ -69,7 +71,7 @@ class Survey:
     @cached_property
     def tears_a_loop(self) -> bool:
         """Whether the map is a line whose two ends, in the data, run straight into each other."""
-        if not self.axes.size or self.residual_in(1) > FAITHFUL:
+        if self.residual_in(1) > FAITHFUL:
             return False
         along = self.axes[:, 0]
         ends = np.array([along.argmin(), along.argmax()])
@@ -80,7 +82,7 @@ class Survey:
         before, after = np.abs(along[:, None] - along[ends] - back).argmin(axis=0)
         way = np.array([before, *ends, after])
         distances = self.space.block(way, way)
-        return bool(distances[0, 3] > 0.8 * np.trace(distances, 1))
+        return bool(distances[0, 3] > 0.7 * (distances[0, 1] + distances[2, 3]))
 
     def least_distances(self, pairs: Array) -> Array:
         """What the triangle inequality says that these pairs' geodesics are at least."""
@@ -88,11 +90,18 @@ class Survey:
         return np.abs(self.geodesics[:, first] - self.geodesics[:, second]).max(axis=0, initial=0)
 
 
-def survey(space: Space, graph: Graph, dims: int, measure: Measure | None = None) -> Survey:
+def survey(
+    space: Space, graph: Graph, dims: int, measure: Measure | None = None, most: int = LANES
+) -> Survey:
     report("Testing the graph")
-    paths, pivots = Paths(graph), some_rows(graph.count, LANES)
-    geodesics = (measure or paths.distances)(pivots, paths.outward(pivots[0]))
-    return Survey(space, graph, dims, pivots, np.ascontiguousarray(geodesics.T))
+    paths, pivots = Paths(graph), some_rows(graph.count, most)
+
+    def along(part: slice) -> Array:
+        sources = pivots[part]
+        return (measure or paths.distances)(sources, paths.outward(sources[0])).T
+
+    geodesics = np.vstack(in_parallel(along, spans(len(pivots), LANES)))
+    return Survey(space, graph, dims, pivots, np.ascontiguousarray(geodesics))
 
 
 def residual_variance(geodesics: Array, sources: Array, coords: Array, weights: Array) -> float:

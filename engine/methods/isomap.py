@@ -19,7 +19,7 @@ _Geodesics = Annotated[
     Geodesics,
     Param(
         "How to measure along the graph. Shortest paths bend round holes; parallel transport does "
-        "not, but needs data that is flat at close range. Automatic takes the one that fits better.",
+        "not, but needs data that is flat at close range. Automatic takes the better fit.",
         captions={"auto": "Automatic", "shortest-path": "Shortest paths"},
     ),
 ]
@@ -57,7 +57,8 @@ def isomap(
     k: Annotated[
         int | None,
         Param(
-            "Join each row to this many nearest rows. Too few leave holes; too many cut across folds.",
+            "Join each row to this many nearest rows. "
+            "Too few leave holes; too many cut across folds.",
             label="Neighbours (K)",
             min=1,
             live=True,
@@ -66,7 +67,8 @@ def isomap(
     epsilon: Annotated[
         float | None,
         Param(
-            "Instead of K, join every two rows that are at most this far apart, in the data's units.",
+            "Instead of K, join every two rows that are at most this far apart, "
+            "in the data's units.",
             min=0,
             above_min=True,
             live=True,

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array, is_sparse
+from ..errors import LowdimError
 from ..exhibits import Chart, Exhibit, Links
 from ..geometry.geodesics import Paths, symmetrise
 from ..geometry.graph import bridging_notes
@@ -37,6 +38,11 @@ def map_geodesics(
     matrix = Paths(chosen.survey.graph).matrix(chosen.transport)
     if chosen.transport:
         symmetrise(matrix)
+    if not matrix[0].any():
+        raise LowdimError(
+            "Distances of zero link every row to every other, so all paths have no length.",
+            remedy="If those pairs are unknown, leave them empty and use Sammon mapping.",
+        )
     anchors = some_rows(len(space), _ANCHORS)
     from_anchors = matrix[anchors]
     exhibits = [
