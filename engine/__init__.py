@@ -10,6 +10,7 @@ if __name__ != "lowdim.engine":
 if TYPE_CHECKING:
     from .data.dataset import Dataset
     from .data.load import join_labels, load
+    from .data.samples import sample
     from .embedding import Embedding, Frame
     from .errors import LowdimError
     from .quality.score import score
@@ -26,6 +27,7 @@ __all__ = [
     "join_labels",
     "load",
     "open_project",
+    "sample",
     "save_project",
     "score",
 ]
@@ -41,6 +43,7 @@ _HOMES = {
     "join_labels": ".data.load",
     "load": ".data.load",
     "open_project": ".saving.project",
+    "sample": ".data.samples",
     "save_project": ".saving.project",
     "score": ".quality.score",
 }

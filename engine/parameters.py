@@ -63,6 +63,11 @@ class Parameter:
         bounds = [] if low is None else [f"{'above' if self.info.above_min else 'from'} {low:,}"]
         return " ".join([words, *bounds, *([] if high is None else [f"up to {high:,}"])])
 
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        """Whether it has any effect, given the other parameters' values."""
+        condition = self.info.only_when
+        return not condition or values.get(condition[0], condition[1]) == condition[1]
+
     def checked(self, value: Any) -> Any:
         """The value in its plain Python form, or a refusal."""
         if value is None and self.automatic:

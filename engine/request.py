@@ -33,6 +33,7 @@ def _shared(
 
 
 SHARED = parameters_of(_shared)
+STOP_AT = Parameter("stop_at", int, None, Param("End on this iteration.", min=0), automatic=True)
 
 
 def parameters_for(method: Method) -> dict[str, Parameter]:
@@ -48,6 +49,7 @@ class Request:
     start_map: Array | None
     pinned: Array | None  # a mask
     rows: Array | None  # the numbers of the only rows to map
+    stop_at: int | None  # the iteration to end on, as a run that was stopped did
 
     @property
     def preparation(self) -> dict[str, Any]:
@@ -56,7 +58,8 @@ class Request:
 
 
 def make_request(name: str, given: dict[str, Any]) -> Request:
-    """Besides declared parameters, this takes `preset`, `rows`, a map as `start`, and `pinned`."""
+    """Besides declared parameters, this takes `preset`, `rows`, `stop_at`, a map as `start`, and
+    `pinned`."""
     method, options = find_method(name), dict(given)
     if (preset := options.pop("preset", None)) is not None:
         options = {**_preset(method, preset), **options}
@@ -64,6 +67,7 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
     if precomputed:
         del options["metric"]
     rows = row_numbers(options.pop("rows", None))
+    stop_at = STOP_AT.checked(options.pop("stop_at", None))
     start_map = pinned = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
         start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
@@ -84,7 +88,7 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
             remedy="Change the dimensions, or choose another method.",
             parameter="dims",
         )
-    return Request(method, given, values, precomputed, start_map, pinned, rows)
+    return Request(method, given, values, precomputed, start_map, pinned, rows, stop_at)
 
 
 def row_numbers(given: Any) -> Array | None:

@@ -86,6 +86,8 @@ class Run:
                 return
             self._latest = latest
             yield latest[0]
+            if latest[0].iteration == self.request.stop_at:
+                return
 
     def finish(self) -> Embedding:
         with serial_blas():

@@ -41,6 +41,7 @@ class Dataset:
     title: str = "data"
     reading: Reading | None = None
     bare: bool = False  # made from an array in a program, whose units are the caller's choice
+    sample: dict[str, Any] | None = None  # the arguments that made it, if it is a sample
 
     @property
     def values(self) -> Table | None:

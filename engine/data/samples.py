@@ -132,4 +132,6 @@ def sample(name: str, size: int = 1_000, noise: float = 0.0, seed: int = 0) -> D
         {label: values.tolist() for label, values in labels.items()},
         [chosen.credit] if chosen.credit else [],
         chosen.title,
+        sample={"name": name}
+        | ({"size": size, "noise": noise, "seed": seed} if chosen.generated else {}),
     )

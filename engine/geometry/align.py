@@ -49,3 +49,18 @@ def rough_map(space: Space, dims: int) -> Array:
     squared = space.block(pivots).T.astype(float) ** 2
     squared = centred(centred(np.nan_to_num(squared, nan=float(np.nanmean(squared)))).T).T
     return with_dims(principal_axes(squared), dims)
+
+
+def aligned(coords: Array, reference: Array) -> Array:
+    """The map moved, turned and scaled onto another of the same rows (Procrustes)."""
+    reference = with_dims(reference, coords.shape[1])
+    both = np.isfinite(coords[:, 0]) & np.isfinite(reference[:, 0])
+    if not both.any():
+        return coords
+    middle = reference[both].mean(axis=0)
+    coords, goal = coords - coords[both].mean(axis=0), reference[both] - middle
+    # In units of their own size, so that no square overflows.
+    own_size, goal_size = np.abs(coords[both]).max() or 1, np.abs(goal).max() or 1
+    own, goal = coords[both] / own_size, goal / goal_size
+    stretch = np.linalg.norm(goal) / (np.linalg.norm(own) or 1) * goal_size or 1
+    return coords / own_size @ rotation_onto(own, goal) * stretch + middle

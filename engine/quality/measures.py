@@ -13,6 +13,10 @@ class Measure:
     limits: tuple[float, ...]  # ascending; each is where the next verdict begins
     verdicts: tuple[str, ...]
 
+    @property
+    def better(self) -> str:
+        return "higher" if self.higher_is_better else "lower"
+
     def meaning(self, value: float) -> str:
         if math.isnan(value):
             return "Undefined here: there are too few rows, or the distances do not vary."

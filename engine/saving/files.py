@@ -9,6 +9,14 @@ from pathlib import Path
 
 from ..errors import LowdimError
 
+TABLE_FORMATS = {
+    ".csv": "CSV",
+    ".tsv": "Tab-separated text",
+    ".xlsx": "Excel workbook",
+    ".parquet": "Parquet",
+    ".npy": "NumPy array",
+}
+
 
 def require_format(path: str | Path, formats: Mapping[str, str]) -> str:
     """The file's suffix, if it is one of `formats`."""

@@ -15,8 +15,9 @@ from ..data.coerce import as_dataset
 from ..data.dataset import Dataset, Reading
 from ..embedding import Embedding, Fit
 from ..errors import LowdimError
+from ..imported import method_of
 from ..preparing.cache import PreparedCache
-from ..registry import all_methods, find_method
+from ..registry import all_methods
 from .archive import ArchiveReader, ArchiveWriter
 from .files import replacing
 
@@ -99,7 +100,7 @@ def _rebuilt(document: dict[str, Any]) -> Project:
         raise ValueError("the rows' names or labels do not match the rows")
     cache, runs = PreparedCache(data, most=None), []
     for stored in document["runs"]:
-        find_method(stored["method"])
+        method_of(stored["method"])
         if np.shape(stored["coords"]) != (len(data), stored["params"]["dims"]):
             raise ValueError("a map does not match the rows")
         prepared = cache.get(stored["preparation"], stored["rows"], stored["labels"])

@@ -13,15 +13,8 @@ from ..errors import LowdimError
 from ..memory import require_memory
 from ..preparing.prepare import Prepared
 from ..progress import report
-from .files import replacing, require_format
+from .files import TABLE_FORMATS, replacing, require_format
 
-TABLE_FORMATS = {
-    ".csv": "CSV",
-    ".tsv": "Tab-separated text",
-    ".xlsx": "Excel workbook",
-    ".parquet": "Parquet",
-    ".npy": "NumPy array",
-}
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _FORMULA = r"^\s*[=+\-@]"
 

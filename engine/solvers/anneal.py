@@ -15,6 +15,9 @@ _SLOWEST, _FASTEST = 0.075, 0.55  # the step's logarithm falls by this much in a
 _PATIENCE = 0.4
 # A row finds its place in so many moves, however many rows there are to take them from.
 _MOST_ROUNDS = 2_000
+# A random start untangles within some dozens of rounds. Short first iterations let that be seen.
+_OPENING = (1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7, 10)
+_OPENING_SHARE = 0.35
 
 
 def anneal(
@@ -36,8 +39,14 @@ def anneal(
     if pinned is not None:
         rates[pinned] = 0
     rates = rates.astype(pairs.dtype)
+    opening = _OPENING if first_step == HOT and iterations >= 5 * len(_OPENING) else ()
+    shown = _OPENING_SHARE * bool(opening)
+    for turn, length in enumerate(opening, start=1):
+        axes = axes.copy()
+        pairs.relax(axes, rates, rng.integers(count, size=length), step, step)
+        yield axes, shown * turn / len(opening)
     queue, fall = np.empty(0, np.int64), _ORDERING_FALL
-    for left in range(iterations, 0, -1):
+    for left in range(iterations - len(opening), 0, -1):
         remaining = math.log(step / coldest)
         fall = min(max(fall if step > settled else 2.0, remaining / left), remaining)
         if len(queue) < _MOST_ROUNDS:
@@ -48,7 +57,7 @@ def anneal(
         axes, next_step = axes.copy(), step * math.exp(-fall)
         pairs.relax(axes, rates, rounds, step, next_step)
         step = next_step
-        yield axes, math.log(hottest / step) / math.log(hottest / coldest)
+        yield axes, shown + (1 - shown) * math.log(hottest / step) / math.log(hottest / coldest)
         if fall == remaining:
             return
         fall = _next_fall(axes, before, step, count)

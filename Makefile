@@ -1,0 +1,46 @@
+# Each target sets up whatever it needs.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+SYSTEM := sh .ci/system-packages
+XVFB = $(if $(shell command -v xvfb-run),xvfb-run -a -s "-screen 0 1600x1000x24")
+
+.PHONY: run test lint bench pictures constraints
+
+run: .venv/.run
+	@$(SYSTEM) window
+	$(BIN)/python main.py $(if $(FILE),"$(FILE)")
+
+test: lint
+	$(XVFB) $(BIN)/python -m pytest -q -n 2 --dist loadfile $(TESTS)
+
+lint: .venv/.dev
+	@$(SYSTEM) window tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+	$(BIN)/lint-imports
+
+# These variables hold OpenBLAS to an old processor's kernels, for us and for the peers.
+bench: .venv/.bench
+	@$(SYSTEM) window tests peers
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(XVFB) $(BIN)/python -m benchmarks $(CASES)
+
+pictures: .venv/.docs
+	@$(SYSTEM) window tests
+	for script in docs/figures/*.py; do $(XVFB) $(BIN)/python $$script || exit 1; done
+
+constraints: .venv/.dev .venv/.bench .venv/.docs
+	$(BIN)/python -m pip list --format freeze --exclude lowdim --exclude pip > constraints.txt
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c "import ensurepip" 2>/dev/null || $(SYSTEM) python
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev .venv/.bench .venv/.docs: .venv/.%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(INSTALL) --editable ".[$*]"
+	@touch $@ .venv/.run

@@ -1,0 +1,90 @@
+"""The options that commands share, and those that are generated from declarations."""
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ..data.dataset import Dataset
+from ..errors import LowdimError
+from ..parameters import Parameter, spelled
+
+if TYPE_CHECKING:
+    from ..embedding import Embedding
+
+_READING = {
+    "sheet": "the sheet or array to read",
+    "header": "the line that has the column names, from 1; 0 for none",
+    "kind": "table, distances or similarities",
+    "similarity": "the rule that turns similarities into distances",
+    "labels": "a second file whose columns are joined as labels",
+    "separator": "the character between cells, or tab or space",
+    "decimal": "the decimal mark",
+    "encoding": "the text's encoding",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """A wrong argument is a refusal like any other."""
+
+    def __init__(self, prog: str, description: str) -> None:
+        super().__init__(prog, description=description, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise LowdimError(f"{message[0].upper()}{message[1:]}.", remedy=f"See {self.prog} --help.")
+
+
+def add_source(parser: Parser) -> None:
+    parser.add_argument("file", help="a table, a matrix, a project, or sample:NAME[:SIZE[:NOISE]]")
+    group = parser.add_argument_group("reading the file (inferred unless given)")
+    for name, words in _READING.items():
+        group.add_argument(f"--{name}", help=words, type=int if name == "header" else str)
+    group.add_argument("--transpose", action=argparse.BooleanOptionalAction, help="map the columns")
+    group.add_argument(
+        "--role", action="append", metavar="COLUMN=ROLE", help="measurement, label, name or ignored"
+    )
+
+
+def read_source(args: argparse.Namespace) -> "tuple[Dataset, list[Embedding]]":
+    """The data, and its runs if it is a project."""
+    if args.file.startswith("sample:") and not Path(args.file).exists():
+        from ..data.samples import sample
+
+        _, name, *numbers = args.file.split(":")
+        try:
+            sizes: Any = [
+                kind(text) for kind, text in zip((int, float, int), numbers, strict=False)
+            ]
+        except ValueError:
+            raise LowdimError(f'"{args.file}" is not of the form sample:NAME:SIZE:NOISE.') from None
+        return sample(name, *sizes), []
+    if args.file.lower().endswith(".lowdim"):
+        from ..saving.project import open_project
+
+        project = open_project(args.file)
+        return project.data, project.runs
+    from ..data.load import load
+
+    roles: Any = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in args.role or ()}
+    options = {name: getattr(args, name) for name in (*_READING, "transpose")}
+    return load(args.file, roles=roles or None, **options), []
+
+
+def add_parameters(parser: Parser, title: str, parameters: Mapping[str, Parameter]) -> None:
+    group = parser.add_argument_group(title)
+    for name, parameter in parameters.items():
+        flag, switch = f"--{name.replace('_', '-')}", parameter.kind is bool
+        allowed = "" if switch else f" {parameter.allowed[0].upper()}{parameter.allowed[1:]}."
+        words = f"{parameter.info.help}{allowed} Default: {spelled(parameter.default)}."
+        action = argparse.BooleanOptionalAction if switch else "store"
+        group.add_argument(flag, action=action, help=words.replace("%", "%%"))
+
+
+def given_values(args: argparse.Namespace, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+    texts = {name: value for name in parameters if (value := getattr(args, name)) is not None}
+    return {
+        name: text
+        if isinstance(text, bool) or text == "precomputed"
+        else parameters[name].parsed(text)
+        for name, text in texts.items()
+    }

@@ -1,0 +1,71 @@
+"""The commands that only tell: what a file holds, and what methods there are."""
+
+import numpy as np
+
+from ..arrays import is_sparse
+from ..wording import counted, listed
+from .arguments import Parser, add_source, read_source
+from .terminal import one_line, print_json, print_table, progress_bar
+
+
+def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
+    add_source(parser)
+    parser.add_argument("--json", action="store_true")
+    args = parser.parse_args(words)
+    with progress_bar():
+        data, runs = read_source(args)
+    empty = int(np.isnan(data.numbers.data if is_sparse(data.numbers) else data.numbers).sum())
+    sheets = data.reading.sheets if data.reading else []
+    if args.json:
+        facts = {
+            "kind": data.kind,
+            "rows": len(data),
+            "columns": data.columns,
+            "names": data.names[:20],
+        }
+        facts |= {"labels": list(data.labels), "empty_cells": empty, "sheets": sheets}
+        print_json(facts | {"runs": [run.method for run in runs], "notes": data.notes})
+        return
+    shape = f"{counted(len(data), 'row')}, {counted(len(data.columns), 'measurement')}"
+    shape = shape if data.kind == "table" else f"distances among {len(data):,} rows"
+    print(one_line(f"{data.title}: {shape}"))
+    lists = {
+        "Names": data.names,
+        "Measurements": data.columns * (data.kind == "table"),
+        "Labels": list(data.labels),
+    }
+    lists |= {"Sheets": sheets, "Runs": [run.method for run in runs]}
+    rows = [(title, listed(values, 8)) for title, values in lists.items() if values]
+    print_table([*rows, ("Empty cells", f"{empty:,}"), *(("Note", note) for note in data.notes)])
+
+
+def methods_command(parser: Parser, words: list[str], _plot: object) -> None:
+    from ..registry import all_methods
+    from ..request import parameters_for
+
+    parser.add_argument("--json", action="store_true")
+    as_json, methods = parser.parse_args(words).json, all_methods().values()
+    if not as_json:
+        print_table([(method.name, method.when) for method in methods])
+        print("\nFor a method's options: lowdim-cli embed --method NAME --help")
+        return
+    print_json(
+        [
+            {
+                key: getattr(method, key)
+                for key in ("name", "title", "family", "when", "reference", "basis", "live")
+            }
+            | {
+                "parameters": [
+                    {
+                        "name": name,
+                        "default": one.default,
+                        "allowed": one.allowed,
+                        "help": one.info.help,
+                    }
+                    for name, one in parameters_for(method).items()
+                ]
+            }
+            for method in methods
+        ]
+    )

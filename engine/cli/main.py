@@ -1,0 +1,55 @@
+"""Choosing a command, and turning a refusal into one line and exit status 2."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from ..errors import LowdimError
+from .arguments import Parser
+from .terminal import print_table, tell
+
+if TYPE_CHECKING:
+    from .mapping import Plotter
+
+# A command's module is imported only when it is run, as those that map need Numba.
+_COMMANDS = {
+    "embed": (".mapping", "Map a file, and write the coordinates or a figure."),
+    "inspect": (".listing", "Show what was read from a file, and the notes."),
+    "methods": (".listing", "List the methods."),
+    "score": (".mapping", "Measure how faithful a map is to the data."),
+    "compare": (".mapping", "Run the methods that suit a file, and rank them."),
+}
+
+
+def run_command(words: Sequence[str], plot: "Plotter") -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    name = words[0] if words else "--help"
+    try:
+        if name in ("-h", "--help"):
+            print("usage: lowdim-cli COMMAND [options]; each command takes --help\n")
+            print_table([("", command, summary) for command, (_, summary) in _COMMANDS.items()])
+        elif name == "--version":
+            print(version("lowdim"))
+        elif name in _COMMANDS:
+            home, summary = _COMMANDS[name]
+            command = getattr(import_module(home, __package__), f"{name}_command")
+            command(Parser(f"lowdim-cli {name}", summary), list(words[1:]), plot)
+        else:
+            raise LowdimError(
+                f'There is no command "{name}".', remedy=f"Use {', '.join(_COMMANDS)}."
+            )
+        sys.stdout.flush()
+    except (LowdimError, MemoryError) as error:
+        tell([f"lowdim-cli: {error if isinstance(error, LowdimError) else 'Out of memory.'}"])
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has had enough. Python would complain again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,98 @@
+"""A self-contained HTML report on one map."""
+
+import base64
+from html import escape
+from importlib.metadata import version
+from pathlib import Path
+
+from ..data.dataset import Dataset
+from ..embedding import Embedding
+from ..imported import method_of
+from ..parameters import spelled
+from ..preparing.prepare import PREPARATION
+from ..quality.assess import Assessment
+from ..quality.measures import MEASURES
+from ..wording import counted
+from .files import replacing
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2330; background: #fff;
+       max-width: 50rem; margin: 2rem auto; padding: 0 1rem; }
+img { max-width: 100%; } table { border-collapse: collapse; width: 100%; }
+th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px solid #d3d8e0; }
+"""
+
+
+def methods_paragraph(data: Dataset, result: Embedding) -> str:
+    """How the map was made, for a paper."""
+    method, params = method_of(result.method), result.params
+    if data.kind == "table":
+        metric, transform = (PREPARATION[n].caption(params[n]) for n in ("metric", "transform"))
+        steps = [f"transformed ({transform.lower()})"] * (params["transform"] != "none")
+        steps += {"standard": ["standardised"], "range": ["scaled to their range"]}.get(
+            params["scale"], []
+        )
+        source = (
+            f"The data were {counted(len(data), 'row')} of {counted(len(data.columns), 'variable')}"
+        )
+        source += f", {' and '.join(steps)}." if steps else "."
+        source += f" Rows were compared by the {metric} distance." * method.uses_metric
+    else:
+        source = f"The data were the distances among {counted(len(data), 'item')}."
+    settings = [
+        f"{one.label.lower()} {spelled(params[name])}"
+        for name, one in method.parameters.items()
+        if params.get(name) is not None and one.applies(params)
+    ]
+    settings += [f"{name} {params[name]}" for name in ("landmarks",) if params.get(name)]
+    settings += [f"seed {params['seed']}"] if "seed" in params else []
+    made = f"They were mapped into {counted(params['dims'], 'dimension')} by {method.title}"
+    made += f" ({method.reference})" * bool(method.reference) + f" in Lowdim {version('lowdim')}"
+    made += f", with {', '.join(settings)}." if settings else "."
+    stopped = f"The run was stopped at iteration {result.request.get('stop_at')}."
+    error = (
+        ""
+        if result.objective is None
+        else f"{method.objective or 'Its error'} was {result.objective:.4g}."
+    )
+    parts = [source, made, stopped * ("stop_at" in result.request), error, method.basis]
+    return " ".join(filter(None, parts))
+
+
+def save_report(
+    path: str | Path,
+    title: str,
+    data: Dataset,
+    result: Embedding,
+    assessment: Assessment,
+    pictures: dict[str, bytes],
+) -> None:
+    """`pictures` are PNG images by caption; the first is the map."""
+    figures = [
+        f'<figure><img alt="{escape(name)}" '
+        f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+        f"<figcaption>{escape(name)}</figcaption></figure>"
+        for name, png in pictures.items()
+    ]
+    scores = "".join(
+        f"<tr><th>{MEASURES[key].title}</th><td>{value:.4g}</td><td>{escape(MEASURES[key].meaning(value))}</td></tr>"
+        for key, value in assessment.scores.items()
+    )
+    notes = "".join(
+        f"<li>{escape(note)}</li>" for note in (*data.notes, *result.notes, *assessment.notes)
+    )
+    references = filter(None, method_of(result.method).reference.split("; "))
+    page = [
+        '<!DOCTYPE html><html lang="en"><head>',
+        f'<meta charset="utf-8"><title>{escape(title)}</title>',
+        f"<style>{_STYLE}</style></head><body><h1>{escape(title)}</h1>",
+        *figures[:1],
+        f"<h2>Quality</h2><table>{scores}</table>",
+        *figures[1:],
+        f"<h2>Notes</h2><ul>{notes or '<li>Nothing was changed or inferred.</li>'}</ul>",
+        f"<h2>Methods</h2><p>{escape(methods_paragraph(data, result))}</p>",
+        f"<h2>References</h2><ul>{''.join(f'<li>{escape(one)}</li>' for one in references)}</ul>",
+        "</body></html>",
+    ]
+    with replacing(path) as draft:
+        draft.write_text("\n".join(page), encoding="utf-8")

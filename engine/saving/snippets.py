@@ -1,0 +1,72 @@
+"""Python code and commands that remake a map exactly."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ..data.dataset import Dataset
+
+
+def can_be_written_out(data: Dataset, request: dict[str, Any]) -> bool:
+    """Whether the data can be named, and no parameter is an array."""
+    findable = data.sample or (data.reading and data.reading.path and data.reading.path.is_file())
+    return bool(findable) and not any(hasattr(value, "shape") for value in request.values())
+
+
+def python_code(data: Dataset, method: str, request: dict[str, Any]) -> str:
+    if data.reading and data.reading.path:
+        reader, source = (
+            "load",
+            _call("load", [str(data.reading.path.resolve())], data.reading.options),
+        )
+    else:
+        reader, source = "sample", _call("sample", [], data.sample or {})
+    run = _call("embed", [method], request).replace("(", "(data, ", 1)
+    return f"from lowdim.engine import embed, {reader}\n\ndata = {source}\nresult = {run}\n"
+
+
+def python_code_in_project(path: Path, place: int) -> str:
+    return (
+        "from lowdim.engine import embed, open_project\n\n"
+        f"project = open_project({str(path.resolve())!r})\n"
+        f"run = project.runs[{place}]\n"
+        "result = embed(project.data, run.method, **run.request)\n"
+    )
+
+
+def command(data: Dataset, method: str, request: dict[str, Any]) -> str:
+    if data.reading and data.reading.path:
+        source = [str(data.reading.path.resolve()), *_flags(data.reading.options)]
+    else:
+        source = [":".join(map(str, ["sample", *(data.sample or {}).values()]))]
+    return _line([*source, "--method", method, *_flags(request)])
+
+
+def command_in_project(path: Path, place: int) -> str:
+    return _line([str(path.resolve()), "--run", str(place + 1)])
+
+
+def _call(function: str, arguments: list[Any], options: dict[str, Any]) -> str:
+    named = (f"{name}={value!r}" for name, value in options.items())
+    return f"{function}({', '.join([*map(repr, arguments), *named])})"
+
+
+def _flags(options: dict[str, Any]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if name == "roles":
+            words += [f"--role={column}={role}" for column, role in value.items()]
+        elif isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            text = ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+            words += [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
+    return words
+
+
+def _line(words: list[str]) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["lowdim-cli", "embed", *words, "--out", "map.csv"])

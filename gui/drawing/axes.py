@@ -1,0 +1,102 @@
+"""The grid behind a 2-D map, and the box around a 3-D one."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...engine.arrays import Array
+from ..theme import Colours
+from .camera import Projection
+
+_CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+
+
+def _step(least: float) -> float:
+    power = 10 ** math.floor(math.log10(least))
+    return next(power * times for times in (1, 2, 5, 10) if power * times >= least)
+
+
+def _ticks(low: float, high: float, step: float) -> Array:
+    first = math.ceil(low / step)
+    return (np.arange(min(math.floor(high / step) - first + 1, 200)) + float(first)) * step
+
+
+def _tick_text(value: float, step: float) -> str:
+    digits = max(4, math.ceil(math.log10(abs(value) / step + 1)) + 1)
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+
+
+def paint_axes(painter: QPainter, view: Projection, names: list[str], colours: Colours) -> None:
+    (_paint_grid if len(view.bounds.half) == 2 else _paint_box)(painter, view, names, colours)
+
+
+def _paint_grid(painter: QPainter, view: Projection, names: list[str], colours: Colours) -> None:
+    rect, line = view.rect, painter.fontMetrics().height()
+    low, high = view.on_map(rect.left(), rect.bottom()), view.on_map(rect.right(), rect.top())
+    step = _step(4 * line / view.scale)
+    across, up = _ticks(low[0], high[0], step), _ticks(low[1], high[1], step)
+    xs = (rect.left() + (across - low[0]) * view.scale).tolist()
+    ys = (rect.bottom() - (up - low[1]) * view.scale).tolist()
+    painter.setPen(QPen(QColor(colours.grid), 1))
+    for x in xs:
+        painter.drawLine(QLineF(x, rect.top(), x, rect.bottom()))
+    for y in ys:
+        painter.drawLine(QLineF(rect.left(), y, rect.right(), y))
+    painter.setPen(QPen(QColor(colours.line), 1))
+    painter.drawPolyline([rect.topLeft(), rect.bottomLeft(), rect.bottomRight()])
+    painter.setPen(QColor(colours.muted))
+    for x, value in zip(xs, across, strict=True):
+        if x < rect.right() - line:
+            _text(painter, QPointF(x, rect.bottom() + 0.6 * line), _tick_text(value, step))
+    for y, value in zip(ys, up, strict=True):
+        if y > rect.top() + line:
+            _text(painter, QPointF(rect.left() - 0.6 * line, y), _tick_text(value, step), -90)
+    if names:
+        _text(painter, QPointF(rect.center().x(), rect.bottom() + 1.6 * line), names[0])
+        _text(painter, QPointF(rect.left() - 1.6 * line, rect.center().y()), names[1], -90)
+
+
+def _paint_box(painter: QPainter, view: Projection, names: list[str], colours: Colours) -> None:
+    """Only the three far walls are drawn, so that nothing stands before the points."""
+    centre, half = view.bounds.centre, view.bounds.half
+    far = np.where(view.turn[:, 2] > 0, -1, 1) * half
+    step, grid, edges = _step(half.max() / 3.5), [], []
+    for wall, ruled in ((a, b) for a in range(3) for b in range(3) if a != b):
+        ends = [centre[ruled] - half[ruled], centre[ruled] + half[ruled]]
+        for place, value in enumerate([*ends, *_ticks(ends[0], ends[1], step)]):
+            line = np.array([centre - half, centre + half])
+            line[:, wall], line[:, ruled] = centre[wall] + far[wall], value
+            (edges if place < 2 else grid).append(line)
+    for lines, colour in ((grid, colours.grid), (edges, colours.line)):
+        painter.setPen(QPen(QColor(colour), 1))
+        page = view(np.reshape(lines, (-1, 3))).reshape(-1, 4)
+        painter.drawLines([QLineF(*ends) for ends in page.tolist()])
+    painter.setPen(QColor(colours.muted))
+    for axis, name in enumerate(names):
+        _name_edge(painter, view, axis, far, name)
+
+
+def _name_edge(painter: QPainter, view: Projection, axis: int, far: Array, name: str) -> None:
+    along = view.turn[axis, :2]
+    if np.hypot(*along) < 0.08:
+        return
+    # Of the two outer edges that run along this axis, take the lower or the left one.
+    middles = np.array([far, far])
+    middles[:, axis], middles[0, axis - 1], middles[1, axis - 2] = 0, -far[axis - 1], -far[axis - 2]
+    page = view(view.bounds.centre + middles)
+    spot = page[page[:, 0].argmin() if axis == 2 else page[:, 1].argmax()]
+    outward = np.array([along[1], -along[0]]) / np.hypot(*along)
+    outward *= np.sign(outward @ (spot - view.origin)) * 0.7 * painter.fontMetrics().height()
+    angle = -90 if axis == 2 else (math.degrees(math.atan2(along[1], along[0])) + 90) % 180 - 90
+    _text(painter, QPointF(*(spot + outward).tolist()), name, angle)
+
+
+def _text(painter: QPainter, at: QPointF, text: str, angle: float = 0) -> None:
+    painter.save()
+    painter.translate(at)
+    painter.rotate(angle)
+    shortened = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 220)
+    painter.drawText(QRectF(-200, -20, 400, 40), _CENTRED, shortened)
+    painter.restore()

@@ -1,0 +1,235 @@
+"""A picture that answers the mouse and the keyboard: orbit, pan, zoom, hover, select and drag."""
+
+from collections.abc import Callable
+from enum import Enum
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from ...engine.arrays import Array
+from ..theme import faded, theme
+from .markers import new_image
+from .picture import Picture
+
+_REACH = 9  # pixels within which the pointer is on a point
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
+
+
+class Tool(Enum):
+    NAVIGATE = "navigate"
+    BOX = "box"
+    LASSO = "lasso"
+    PIN = "pin"
+
+
+class Canvas(Picture):
+    hovered = Signal(int)  # a row, or -1
+    picked = Signal(object, object)  # a mask, and the keys that were held
+    dragged = Signal(int, object)  # a row, and its new place
+    menu_requested = Signal(object)  # where on the screen
+
+    def __init__(self, describe: Callable[[int], str], opengl: bool = True) -> None:
+        super().__init__(opengl)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.tool = Tool.NAVIGATE
+        self.can_drag = False
+        self._describe = describe
+        self._lit, self._held = -1, -1
+        self._trail: list[QPointF] = []
+        self._gesture: Tool | None = None  # None until a press has become a drag
+        self._page: Array | None = None
+        self._overlay = _Overlay(self, self._paint_overlay)
+
+    def redraw(self) -> None:
+        self._page = None
+        super().redraw()
+
+    def use_tool(self, tool: Tool) -> None:
+        self.tool = tool
+        selecting = tool in (Tool.BOX, Tool.LASSO)
+        self.setCursor(Qt.CursorShape.CrossCursor if selecting else Qt.CursorShape.ArrowCursor)
+
+    def light(self, row: int) -> None:
+        self._lit = row
+        self._overlay.update()
+
+    def page(self) -> Array:
+        """Where each row is in this widget."""
+        if self._page is None:
+            view = self.view()
+            self._page = view(self.scene.coords) if self.scene and view else np.empty((0, 2))
+        return self._page
+
+    def row_at(self, point: QPointF) -> int:
+        page = self.page()
+        rows = np.flatnonzero(np.abs(page[:, 0] - point.x()) < _REACH)
+        gaps = np.hypot(page[rows, 0] - point.x(), page[rows, 1] - point.y())
+        rows, gaps = rows[gaps < _REACH], gaps[gaps < _REACH]
+        if len(rows) and self.scene and self.scene.solid and (view := self.view()):
+            gaps = gaps - 2 * view.nearness(self.scene.coords[rows])
+        return int(rows[gaps.argmin()]) if len(rows) else -1
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._trail, self._gesture = [event.position()], None
+        dragging = self.tool == Tool.PIN and self.can_drag
+        self._held = self.row_at(event.position()) if dragging else -1
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, left = event.position(), bool(event.buttons() & Qt.MouseButton.LeftButton)
+        if not (event.buttons() and self._trail):
+            self.hovered.emit(self.row_at(point))
+            return
+        if self._gesture is None:
+            if (point - self._trail[0]).manhattanLength() < 4:
+                return
+            self._gesture = self._gesture_for(event) if left else Tool.NAVIGATE
+            self.hovered.emit(-1)
+        if self._gesture == Tool.NAVIGATE:
+            moved = point - self._trail.pop()
+            self._navigate(moved.x(), moved.y(), orbit=left)
+        self._trail.append(point)
+        self._overlay.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        point, view = event.position(), self.view()
+        outline, gesture, pressed = self._outline(), self._gesture, bool(self._trail)
+        self._trail, self._gesture = [], None
+        self._overlay.update()
+        if not (view and pressed):
+            return
+        if gesture is None and event.button() == Qt.MouseButton.RightButton:
+            self.menu_requested.emit(event.globalPosition().toPoint())
+        elif gesture is None and event.button() == Qt.MouseButton.LeftButton:
+            self.picked.emit(np.arange(len(self.page())) == self.row_at(point), event.modifiers())
+        elif gesture == Tool.PIN:
+            self.dragged.emit(self._held, view.on_map(point.x(), point.y()))
+        elif gesture in (Tool.BOX, Tool.LASSO):
+            self.picked.emit(self._inside(outline), event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.row_at(event.position()) < 0:
+            self.reset_view()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(1.2 ** (event.angleDelta().y() / 120), event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(-1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _ARROWS:
+            self._navigate(
+                *(20 * way for way in _ARROWS[key]),
+                orbit=not event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
+            )
+        elif key in _ZOOM_KEYS:
+            self._zoom(_ZOOM_KEYS[key], QPointF(self.rect().center()))
+        elif key == Qt.Key.Key_Menu:
+            self.menu_requested.emit(self.mapToGlobal(self.rect().center()))
+        else:
+            super().keyPressEvent(event)
+
+    def _gesture_for(self, event: QMouseEvent) -> Tool:
+        if self.tool in (Tool.BOX, Tool.LASSO) or self._held >= 0:
+            return self.tool
+        return (
+            Tool.LASSO if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else Tool.NAVIGATE
+        )
+
+    def _navigate(self, right: float, down: float, orbit: bool) -> None:
+        if orbit and self.scene and self.scene.solid:
+            self.camera.orbit(right / 2, down / 2)
+        elif view := self.view():
+            self.camera.pan(right, down, view.rect)
+        self.redraw()
+
+    def _zoom(self, factor: float, point: QPointF) -> None:
+        if view := self.view():
+            self.camera.zoom_at(factor, point.x(), point.y(), view.rect)
+            self.redraw()
+
+    def _outline(self) -> QPolygonF:
+        if self._gesture == Tool.BOX:
+            return QPolygonF(QRectF(self._trail[0], self._trail[-1]))
+        return QPolygonF(self._trail)
+
+    def _inside(self, outline: QPolygonF) -> Array:
+        """Paint the outline and look each row up in it, which is quick for a million rows."""
+        image, pixels = new_image(self.width() + 2, self.height() + 2)
+        with QPainter(image) as painter:
+            painter.translate(1, 1)
+            painter.setClipRect(self.rect())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.GlobalColor.black)
+            painter.drawPolygon(outline, Qt.FillRule.WindingFill)
+        # Rows out of view, and those that are not placed, land on the clear border.
+        x, y = (
+            np.fmin(np.fmax(axis + 1, 0), size + 1).astype(np.intp)
+            for axis, size in zip(self.page().T, (self.width(), self.height()), strict=True)
+        )
+        return pixels[..., 3][y, x] > 0
+
+    def _paint_overlay(self, painter: QPainter) -> None:
+        colours = theme.colours
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(colours.accent), 1.5))
+        if self._gesture in (Tool.BOX, Tool.LASSO):
+            painter.setBrush(faded(colours.accent, 0.12))
+            painter.drawPolygon(self._outline(), Qt.FillRule.WindingFill)
+        elif self._gesture == Tool.PIN and self._held < len(self.page()):
+            painter.drawLine(QPointF(*self.page()[self._held].tolist()), self._trail[-1])
+            painter.drawEllipse(self._trail[-1], 7, 7)
+        elif self.scene and 0 <= self._lit < len(self.scene.coords) and (view := self.view()):
+            page = view(self.scene.coords[[self._lit]])
+            if view.visible(page)[0]:
+                self._paint_name(painter, QPointF(*page[0].tolist()))
+
+    def _paint_name(self, painter: QPainter, at: QPointF) -> None:
+        colours = theme.colours
+        painter.setPen(QPen(QColor(colours.ink), 1.6))
+        painter.drawEllipse(at, 7, 7)
+        if not self.underMouse():
+            return
+        text = self._describe(self._lit)
+        box = painter.boundingRect(QRectF(0, 0, 260, 400), Qt.TextFlag.TextWordWrap, text)
+        box.moveTo(at + QPointF(16, 12))
+        if box.right() > self.width() - 8:
+            box.moveLeft(max(8, at.x() - 16 - box.width()))
+        box.moveBottom(min(box.bottom(), self.height() - 8))
+        painter.setPen(QColor(colours.line))
+        painter.setBrush(faded(colours.paper, 0.95))
+        painter.drawRoundedRect(box.adjusted(-6, -4, 6, 4), 4, 4)
+        painter.setPen(QColor(colours.ink))
+        painter.drawText(box.adjusted(0, 0, 1, 1), Qt.TextFlag.TextWordWrap, text)
+
+
+class _Overlay(QWidget):
+    """What follows the pointer is drawn here, so that the points need not be drawn again."""
+
+    def __init__(self, parent: QWidget, paint: Callable[[QPainter], None]) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._paint = paint
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._paint(painter)

@@ -1,0 +1,115 @@
+"""Curves and bars. A plot is a function that fills a PlotItem, which figures reuse."""
+
+import html
+from collections.abc import Callable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from ...engine.exhibits import Chart
+from ..theme import PRINT, Colours, faded, theme
+from .figure import Drawing
+from .scene import small_font
+
+Filler = Callable[[pg.PlotItem, Colours], None]
+
+pg.setConfigOptions(antialias=True, imageAxisOrder="row-major")
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, colours: Colours | None = None) -> None:
+        super().__init__(enableMenu=False)
+        self.setMinimumSize(140, 90)
+        self.item: pg.PlotItem = self.getPlotItem()  # type: ignore
+        self.box: pg.ViewBox = self.item.getViewBox()  # type: ignore
+        self.item.hideButtons()
+        self.item.setContentsMargins(4, 6, 8, 2)
+        self.box.setMouseEnabled(False, False)
+        self._colours = colours
+        self.filler: Filler | None = None
+        theme.changed.connect(self.refill)
+        self.refill()
+
+    def fill(self, filler: Filler | None) -> None:
+        self.filler = filler
+        self.refill()
+
+    def refill(self) -> None:
+        colours = self._colours or theme.colours
+        self.setBackground(colours.paper)
+        self.item.clear()
+        self.item.setLogMode(False, False)
+        self.box.enableAutoRange()
+        for side in ("left", "bottom"):
+            axis = self.item.getAxis(side)
+            axis.setPen(colours.line)
+            axis.setTextPen(colours.muted)
+            axis.setTickFont(small_font(self.font()))
+            axis.setStyle(maxTickLevel=1)
+            axis.enableAutoSIPrefix(False)
+            axis.setTicks(None)
+        if self.filler:
+            self.filler(self.item, colours)
+
+    def drawing(self) -> Drawing | None:
+        filler = self.filler
+
+        def draw(painter: QPainter, rect: QRectF, _legend: bool) -> None:
+            copy = Plot(PRINT)
+            copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            copy.resize(rect.size().toSize())
+            copy.show()
+            copy.fill(filler)
+            copy.grab()  # The axes find their size only when painted.
+            for item in copy.scene().items():
+                if hasattr(item, "setExportMode"):
+                    item.setExportMode(True, {"antialias": True, "painter": painter})  # type: ignore
+            copy.scene().render(painter, rect, copy.item.sceneBoundingRect())
+            copy.close()
+            copy.deleteLater()
+
+        return Drawing(draw, needs_widgets=True) if filler else None
+
+
+def name_axes(plot: pg.PlotItem, colours: Colours, x: str, y: str) -> None:
+    for side, name in (("bottom", x), ("left", y)):
+        plot.setLabel(side, html.escape(name), color=colours.muted, **{"font-size": "8pt"})
+
+
+def pen(colour: str, width: float = 1.8, dashed: bool = False) -> object:
+    return pg.mkPen(
+        colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    )
+
+
+def chart_filler(chart: Chart, log_x: bool = False) -> Filler:
+    def fill(plot: pg.PlotItem, colours: Colours) -> None:
+        name_axes(plot, colours, chart.x_label, chart.y_label)
+        plot.setLogMode(log_x, False)
+        x, y = np.asarray(chart.x, float), np.asarray(chart.y, float)
+        if chart.bars:
+            plot.addItem(
+                pg.BarGraphItem(
+                    x=x, height=y, width=0.7, brush=faded(colours.accent, 0.8), pen=pg.mkPen(None)
+                )
+            )
+        else:
+            dots = {
+                "symbol": "o",
+                "symbolSize": 6,
+                "symbolBrush": colours.accent,
+                "symbolPen": None,
+            }
+            plot.plot(
+                x, y, pen=pen(colours.accent), connect="finite", **(dots if len(x) < 40 else {})
+            )
+        if chart.names or (not log_x and len(x) <= 12 and not (x % 1).any()):
+            names = [name[:12] for name in chart.names] or [f"{value:g}" for value in x]
+            # As minor ticks, which are left out where they would overlap.
+            plot.getAxis("bottom").setTicks([[], list(zip(x.tolist(), names, strict=True))])
+        if chart.marked is not None:
+            plot.addItem(pg.InfiniteLine(chart.marked, pen=pen(colours.warning, 1.2, dashed=True)))
+
+    return fill

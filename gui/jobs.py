@@ -1,0 +1,138 @@
+"""Work that runs off the GUI thread, and can be stopped."""
+
+import inspect
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Signal
+
+from ..engine.errors import LowdimError
+from ..engine.progress import Stopped, listening
+
+
+def explained(error: BaseException) -> LowdimError:
+    """Any failure, in words for the window."""
+    if isinstance(error, LowdimError):
+        return error
+    if isinstance(error, MemoryError):
+        return LowdimError("There is not enough memory for this.", remedy="Try fewer rows.")
+    traceback.print_exception(error)
+    return LowdimError(
+        f"Something went wrong inside Lowdim ({type(error).__name__}: {error}).",
+        remedy="Your data is unchanged.",
+    )
+
+
+class Job(QThread):
+    """Runs `work`. Its result, or each item if it is a generator, arrives by `produced`."""
+
+    produced = Signal(object, object)
+    failed = Signal(object, object)
+
+    def __init__(self, work: Callable[[], Any], title: str = "") -> None:
+        super().__init__()
+        self._work = work
+        self.title = title  # a job with a title is shown in the status bar
+        self.stage: tuple[str, float | None] = (title, None)
+        self.stopping = threading.Event()
+
+    def stop(self) -> None:
+        self.stopping.set()
+
+    def run(self) -> None:
+        try:
+            with listening(self._hear):
+                result = self._work()
+                for item in result if inspect.isgenerator(result) else [result]:
+                    # In a tuple, as Qt would copy a list or a dict.
+                    self.produced.emit(self, (item,))
+        except Stopped:
+            pass
+        except Exception as error:
+            self.failed.emit(self, explained(error).with_traceback(None))
+        finally:
+            self._work = lambda: None
+
+    def _hear(self, stage: str, fraction: float | None) -> None:
+        self.stage = stage, fraction
+        if self.stopping.is_set():
+            raise Stopped
+
+
+class Jobs(QObject):
+    """Jobs run in named lanes. A new job stops its lane's last, whose results are then dropped."""
+
+    failed = Signal(object)
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._lanes: dict[str, Job] = {}
+        self._handlers: dict[Job, tuple[Any, Any, Any]] = {}
+        self._alive: set[Job] = set()
+
+    def start(
+        self,
+        lane: str,
+        work: Callable[[], Any] | Job,
+        on_result: Callable[[Any], Any] | None = None,
+        *,
+        title: str = "",
+        on_error: Callable[[LowdimError], Any] | None = None,
+        on_end: Callable[[], Any] | None = None,
+    ) -> Job:
+        self.cancel(lane)
+        job = self._lanes[lane] = work if isinstance(work, Job) else Job(work, title)
+        self._handlers[job] = on_result, on_error or self.failed.emit, on_end
+        self._alive.add(job)
+        job.produced.connect(self._deliver)
+        job.failed.connect(self._fail)
+        job.finished.connect(self._retire)
+        job.start()
+        self.changed.emit()
+        return job
+
+    def cancel(self, *lanes: str) -> None:
+        for lane in lanes:
+            if job := self._lanes.pop(lane, None):
+                job.stop()
+                del self._handlers[job]
+                self.changed.emit()
+
+    def cancel_all(self, keep: Callable[[str], bool]) -> None:
+        self.cancel(*[lane for lane in self._lanes if not keep(lane)])
+
+    def cancel_titled(self) -> None:
+        self.cancel(*[lane for lane, job in self._lanes.items() if job.title])
+
+    def busy(self, lane: str | None = None) -> bool:
+        return lane in self._lanes if lane else bool(self._alive)
+
+    def titled(self) -> list[Job]:
+        return [job for job in self._lanes.values() if job.title]
+
+    def wait(self) -> None:
+        for job in self._alive:
+            job.wait()
+
+    def _deliver(self, job: Job, packed: tuple[Any]) -> None:
+        if job in self._handlers and (handler := self._handlers[job][0]):
+            handler(packed[0])
+
+    def _fail(self, job: Job, error: LowdimError) -> None:
+        if job in self._handlers:
+            self._handlers[job][1](error)
+
+    def _retire(self) -> None:
+        job = self.sender()
+        assert isinstance(job, Job)
+        job.wait()
+        self._alive.discard(job)
+        self._lanes = {lane: other for lane, other in self._lanes.items() if other is not job}
+        on_end = self._handlers.pop(job, (None, None, None))[2]
+        job.deleteLater()
+        if on_end:
+            on_end()
+        self.changed.emit()

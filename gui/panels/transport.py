@@ -1,0 +1,152 @@
+"""Pause, step, stop, pace and the timeline."""
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSlider, QStackedWidget, QWidget
+
+from ..runner import Runner
+from ..widgets import Action, configured, elided_label, holder, label, row, tool_button, tooltip
+from ..workspace import Workspace
+
+_PACES = (60, 30, 15, 8, 4, 2, 1, 0.5)  # seconds
+
+
+class Transport(QWidget):
+    """During a run the buttons act on the optimiser. After it, they replay its frames."""
+
+    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+        super().__init__()
+        self._workspace, self._runner = workspace, runner
+        self.play = Action(
+            self, "&Pause or play", self._toggle, "Ctrl+P", "play", "Pause, carry on, or replay"
+        )
+        self.step = Action(self, "S&tep", self._step, "Ctrl+Right", "step-forward", "One iteration")
+        self.stop = Action(
+            self, "&Stop", self._stop, "Ctrl+.", "stop", "Stop, and keep the map so far"
+        )
+        self.hurry = Action(self, "As &fast as possible", self._set_pace, "", "fast-forward")
+        self.hurry.setCheckable(True)
+        self.hurry.setChecked(bool(QSettings().value("full_speed", False, bool)))
+        self.timeline = configured(QSlider(Qt.Orientation.Horizontal), accessibleName="Timeline")
+        self.timeline.setToolTip(tooltip("Drag to go back through the run."))
+        self.timeline.valueChanged.connect(self._scrub)
+        self._bar = QProgressBar(textVisible=False)
+        self._middle = QStackedWidget()
+        self._middle.addWidget(self.timeline)
+        self._middle.addWidget(holder(row(self._bar)))
+        self._middle.setMaximumHeight(self.timeline.sizeHint().height())
+        self.readout = elided_label()
+        self.readout.setFixedWidth(
+            self.fontMetrics().horizontalAdvance("Iteration 000   Sammon stress 0.0000000")
+        )
+        self.pace = configured(
+            QSlider(Qt.Orientation.Horizontal),
+            maximum=len(_PACES) - 1,
+            pageStep=1,
+            accessibleName="Pace",
+        )
+        self.pace.setFixedWidth(80)
+        self.pace.setValue(_PACES.index(2))
+        self.pace.valueChanged.connect(self._slide_pace)
+        self._pace_name = label("", "muted")
+        self._pace_name.setMinimumWidth(self.fontMetrics().horizontalAdvance("Pace 0.5 s"))
+        buttons = map(tool_button, (self.play, self.step, self.stop))
+        self.setLayout(
+            row(
+                *buttons,
+                (self._middle, 1),
+                self.readout,
+                self._pace_name,
+                self.pace,
+                tool_button(self.hurry),
+            )
+        )
+        self._replay, self._position, self._symbol = QTimer(self, interval=33), 0.0, ""
+        self._replay.timeout.connect(self._advance)
+        workspace.current_changed.connect(self._replay.stop)
+        for signal in (runner.changed, runner.ticked, workspace.shown_changed):
+            signal.connect(self._refresh)
+        self._set_pace()
+        self._refresh()
+
+    def replay(self) -> None:
+        frames, place = self._workspace.timeline, self.timeline.value()
+        self._position = 0 if self._workspace.shown is frames[-1] else place
+        self._replay.start()
+        self._advance()
+
+    def _toggle(self) -> None:
+        if self._runner.worker:
+            self._runner.toggle_pause()
+        elif self._replay.isActive():
+            self._replay.stop()
+        else:
+            self.replay()
+        self._refresh()
+
+    def _step(self) -> None:
+        if self._runner.worker:
+            self._runner.step()
+        else:
+            self._replay.stop()
+            self.timeline.setValue((self.timeline.value() + 1) % len(self._workspace.timeline))
+
+    def _stop(self) -> None:
+        self._runner.stop()
+        if self._replay.isActive():
+            self._workspace.set_current(self._workspace.current)
+
+    def _scrub(self, place: int) -> None:
+        self._replay.stop()
+        self._workspace.show(self._workspace.timeline[place])
+
+    def _advance(self) -> None:
+        frames = self._workspace.timeline
+        frame = frames[min(int(self._position), len(frames) - 1)]
+        self._position += len(frames) * self._replay.interval() / 1000 / self._runner.pace.seconds
+        if frame is frames[-1]:
+            self._replay.stop()
+        self._workspace.show(frame)
+
+    def _slide_pace(self) -> None:
+        self.hurry.setChecked(False)
+        self._set_pace()
+
+    def _set_pace(self) -> None:
+        pace = self._runner.pace
+        pace.seconds, pace.full_speed = _PACES[self.pace.value()], self.hurry.isChecked()
+        self._pace_name.setText("Full speed" if pace.full_speed else f"Pace {pace.seconds:g} s")
+        self.pace.setToolTip(
+            tooltip("A quick run is slowed to last this long, so that it can be seen.")
+        )
+        QSettings().setValue("full_speed", pace.full_speed)
+
+    def _refresh(self) -> None:
+        workspace, worker = self._workspace, self._runner.worker
+        frames, frame, run = workspace.timeline, workspace.shown, workspace.current
+        moving = not worker.paused if worker else self._replay.isActive()
+        if (symbol := "pause" if moving else "play") != self._symbol:
+            self._symbol = symbol
+            self.play.set_picture(symbol)
+        for action in (self.play, self.step):
+            action.setEnabled(bool(worker) or len(frames) > 1)
+        self.stop.setEnabled(bool(worker) or moving)
+        self._middle.setCurrentIndex(int(bool(worker)))
+        self.timeline.blockSignals(True)
+        self.timeline.setEnabled(len(frames) > 1)
+        self.timeline.setMaximum(max(len(frames) - 1, 0))
+        self.timeline.setValue(frames.index(frame) if frame in frames else 0)
+        self.timeline.blockSignals(False)
+        words = ""
+        if frame and run:
+            words = frame.caption or f"Iteration {frame.iteration}   " * (
+                frame.iteration > 0 or not run.result
+            )
+            if frame.objective is not None:
+                words += f"{run.method.objective or 'Error'} {frame.objective:.4g}"
+        if worker:
+            stage, fraction = worker.stage
+            self._bar.setMaximum(0 if fraction is None else 1000)
+            self._bar.setValue(round(1000 * (fraction or 0)))
+            watched = run is self._runner.record
+            words = words if watched else f"{stage or 'Running'}…"
+        self.readout.setText(words)

@@ -1,0 +1,45 @@
+"""How many dimensions the data has, and whether a map can hold them."""
+
+import math
+
+from ...engine.quality.dimension import Dimension, intrinsic_dimension
+from ..drawing.figure import Drawing
+from ..drawing.plots import Plot, chart_filler
+from ..pane import View
+from ..widgets import column, label, row
+from ..workspace import Workspace
+
+
+class DimensionView(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.verdict, self.estimates = label("", "strong", wrap=True), label(wrap=True)
+        self._notes, self._elbow = label("", "muted", wrap=True), Plot()
+        text = column(self.verdict, self.estimates, self._notes, None, margin=4)
+        self.setLayout(row((text, 3), (self._elbow, 2), margin=4))
+        self.watch(self._estimate, workspace.prepared_changed, workspace.data_changed)
+
+    def figures(self) -> dict[str, Drawing]:
+        return {"Intrinsic dimension": drawing} if (drawing := self._elbow.drawing()) else {}
+
+    def _estimate(self) -> None:
+        jobs = self.workspace.jobs
+        self.verdict.setText(self.workspace.objection or "Estimating…")
+        self.estimates.clear()
+        self._notes.clear()
+        self._elbow.fill(None)
+        jobs.cancel("dimension")
+        if prepared := self.workspace.prepared:
+            jobs.start("dimension", lambda: intrinsic_dimension(prepared), self._show)
+
+    def _show(self, found: Dimension) -> None:
+        estimates = {
+            "From each row's two nearest neighbours (TwoNN)": found.two_nn,
+            "From its twenty nearest (maximum likelihood)": found.likelihood,
+            "From the whole shape (the elbow of the curve)": found.elbow or math.nan,
+        }
+        lines = (f"{how}: {value:.3g}" for how, value in estimates.items() if not math.isnan(value))
+        self.verdict.setText(found.verdict)
+        self.estimates.setText("\n".join(lines))
+        self._notes.setText(" ".join(found.notes))
+        self._elbow.fill(found.chart and chart_filler(found.chart))

@@ -1,0 +1,102 @@
+"""Every run's measures side by side, with a recommendation."""
+
+import math
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QPixmap
+
+from ...engine.quality.compare import recommend
+from ...engine.quality.measures import MEASURES
+from ..drawing.thumbnail import thumbnail
+from ..grid import Cell, Grid
+from ..pane import View
+from ..records import RunRecord, drawable
+from ..theme import theme
+from ..widgets import button, column, elided_label, row
+from ..workspace import Workspace
+
+_THUMBNAIL = QSize(56, 40)
+
+
+class ScoreboardView(View):
+    def __init__(self, workspace: Workspace, compare: QAction) -> None:
+        super().__init__(workspace)
+        titles = [one.title.replace(" ", "\n", 1) for one in MEASURES.values()]
+        tips = [f"{one.about} {one.better.capitalize()} is better." for one in MEASURES.values()]
+        self.grid = Grid(["Run", *titles, "Seconds", ""], ["", *tips])
+        self.grid.setIconSize(_THUMBNAIL)
+        self.grid.verticalHeader().setDefaultSectionSize(_THUMBNAIL.height() + 2)
+        self.grid.itemSelectionChanged.connect(self._pick)
+        self.advice = elided_label()
+        start = button(
+            "Compare methods", compare.trigger, "link", "Run every method that suits the data."
+        )
+        self.setLayout(column(row(start, (self.advice, 1)), self.grid, margin=4, spacing=0))
+        self._runs: list[RunRecord] = []
+        self._pictures = WeakKeyDictionary[RunRecord, tuple[object, QPixmap]]()
+        self.watch(
+            self._refresh,
+            workspace.runs_changed,
+            workspace.assessed,
+            workspace.look_changed,
+            workspace.settings_changed,
+        )
+
+    def _refresh(self) -> None:
+        workspace, chosen = self.workspace, self.grid.chosen()
+        runs = [run for run in workspace.runs if run.result]
+        # Scores against other distances, or of other rows, cannot be ranked with the rest.
+        alike = [
+            run
+            for run in runs
+            if run.preparation == workspace.settings and "rows" not in run.request
+        ]
+        best = recommend([(run, run.scores or {}) for run in alike])
+        rows = [self._cells(run, run in alike) for run in runs]
+        blank = [math.nan] * (len(MEASURES) + 1)
+        rows += [
+            [Cell(title, why), *map(Cell, blank), Cell(why, why)]
+            for title, why in workspace.failures.items()
+        ]
+        for run, key in ((best.distances, "sammon_stress"), (best.neighbourhoods, "rnx_auc")):
+            if run and len(alike) > 1:
+                cell = rows[runs.index(run)][1 + list(MEASURES).index(key)]
+                cell.setText(f"★ {cell.text()}")
+        self.grid.show_rows(rows)
+        self.grid.select_rows(chosen if runs[: len(self._runs)] == self._runs else [])
+        self._runs = runs
+        if len(alike) > 1 and best.distances and best.neighbourhoods:
+            self.advice.setText(
+                f"Best for distances: {best.distances.name}.  "
+                f"For neighbourhoods: {best.neighbourhoods.name}."
+            )
+        else:
+            self.advice.setText(
+                "Click a row to see its map, or choose several to see them side by side."
+            )
+
+    def _cells(self, run: RunRecord, comparable: bool) -> list[Cell]:
+        assert run.result
+        look = self.workspace.colouring, theme.colours
+        if self._pictures.get(run, (None,))[0] != look:
+            coords = drawable(run.result.coords)
+            self._pictures[run] = (
+                look,
+                thumbnail(coords, look[0], _THUMBNAIL, self.devicePixelRatioF()),
+            )
+        name = Cell(run.name, run.settings)
+        name.setIcon(self._pictures[run][1])
+        scores = [(run.scores or {}).get(key, math.nan) for key in MEASURES]
+        cells = [
+            Cell(value, one.meaning(value))
+            for value, one in zip(scores, MEASURES.values(), strict=True)
+        ]
+        remark = "" if comparable else "Judged on other distances or rows"
+        return [name, *cells, Cell(run.result.seconds), Cell(remark)]
+
+    def _pick(self) -> None:
+        runs = [self._runs[place] for place in self.grid.chosen() if place < len(self._runs)]
+        if len(runs) == 1:
+            self.workspace.set_current(runs[0])
+        self.workspace.show_gallery(runs if len(runs) > 1 else [])

@@ -1,0 +1,221 @@
+"""Every row in a sortable table, with a search by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QTableView
+
+from ...engine.arrays import Array, dense
+from ..drawing.colouring import natural_key
+from ..pane import View
+from ..theme import theme
+from ..widgets import column, configured, label, row
+from ..workspace import Workspace, cell_text
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_MOST_MIRRORED = 500  # Qt is slow with many ranges, so a larger selection is only painted
+_NATURAL_ROWS = 50_000
+
+
+class RowModel(QAbstractTableModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.rows = np.empty(0, int)  # the data's rows, as they stand in the table
+        self._titles: list[str] = []
+        self._extras: list[Any] = []  # the columns before the measurements
+        self._numbers: Any = None
+
+    def reload(self) -> None:
+        data, run = self._workspace.data, self._workspace.current
+        extras = [("Name", data.names), *data.labels.items()]
+        if run and run.result:
+            extras += [(f"Axis {n + 1}", axis) for n, axis in enumerate(run.result.coords.T)]
+            extras += [] if run.errors is None else [("Error", run.errors)]
+        self.beginResetModel()
+        self._titles = [title for title, _ in extras] + data.columns
+        self._extras, self._numbers = [values for _, values in extras], data.numbers
+        self.rows = self.rows[self.rows < len(data)]
+        self.endResetModel()
+
+    def set_rows(self, rows: Array) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def values_source(self, place: int) -> Callable[[], Any]:
+        extras, numbers = self._extras, self._numbers
+        if place < len(extras):
+            return lambda: extras[place]
+        return lambda: dense(numbers[:, [place - len(extras)]])[:, 0]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self._titles[section]
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cell_text(self._value(index))
+        if role == Qt.ItemDataRole.BackgroundRole:
+            lit = self._workspace.selection[self.rows[index.row()]]
+            return QColor(theme.colours.wash) if lit else None
+        if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(self._value(index), str):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None
+
+    def _value(self, index: Index) -> Any:
+        row, place = self.rows[index.row()], index.column()
+        extra = place < len(self._extras)
+        return self._extras[place][row] if extra else self._numbers[row, place - len(self._extras)]
+
+
+def _sorted_rows(values: Any, descending: bool) -> Array:
+    """Blank numbers go last, either way."""
+    if not isinstance(values[0], str):
+        return np.argsort(np.asarray(values, float) * (-1 if descending else 1), kind="stable")
+    if len(values) <= _NATURAL_ROWS:
+        keys = [natural_key(value) for value in values]
+        return np.array(sorted(range(len(keys)), key=keys.__getitem__, reverse=descending))
+    import polars as pl
+
+    texts = pl.concat([pl.Series(values[at : at + 50_000]) for at in range(0, len(values), 50_000)])
+    numbers = texts.cast(pl.Float64, strict=False)
+    keys = texts.str.to_lowercase() if numbers.null_count() else numbers
+    return keys.arg_sort(descending=descending).to_numpy().astype(np.intp)
+
+
+class TableView(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.model = RowModel(workspace)
+        self.table = table = configured(
+            QTableView(), wordWrap=False, showGrid=False, tabKeyNavigation=False
+        )
+        table.setModel(self.model)
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = table.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setDefaultSectionSize(112)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+        table.selectionModel().selectionChanged.connect(self._share_selection)
+        self.search = QLineEdit(placeholderText="Find rows by name", clearButtonEnabled=True)
+        self.search.setMaximumWidth(260)
+        self.search.textChanged.connect(self._find)
+        self._only = QCheckBox("Only selected rows")
+        self._only.toggled.connect(self._arrange)
+        self._count = label("", "muted")
+        self.setLayout(
+            column(row(self.search, self._only, None, self._count), table, margin=5, spacing=2)
+        )
+        self._order: Array | None = None
+        self._mirroring, self._shared = False, None
+        workspace.data_changed.connect(self._forget)
+        self.watch(
+            self._reload, workspace.labels_changed, workspace.current_changed, workspace.assessed
+        )
+        self.watch(self._follow_selection, workspace.selection_changed)
+
+    def _forget(self) -> None:
+        self._order = None
+        self.model.set_rows(np.empty(0, int))
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.search.blockSignals(True)
+        self.search.clear()
+        self.search.blockSignals(False)
+
+    def _reload(self) -> None:
+        self.model.reload()
+        self._sort()
+
+    def _sort(self) -> None:
+        def adopt(order: Array | None) -> None:
+            self._order = order
+            self._arrange()
+
+        header = self.table.horizontalHeader()
+        place, descending = (
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        if 0 <= place < self.model.columnCount():
+            values = self.model.values_source(place)
+            self.workspace.compute("sort", lambda: _sorted_rows(values(), descending), adopt)
+        else:
+            self.workspace.jobs.cancel("sort")
+            adopt(None)
+
+    def _arrange(self) -> None:
+        selection = self.workspace.selection
+        rows = np.arange(len(selection)) if self._order is None else self._order
+        self.model.set_rows(
+            rows[selection[rows]] if self._only.isChecked() and selection.any() else rows
+        )
+        self._mirror_selection()
+
+    def _follow_selection(self) -> None:
+        if self.workspace.selection is self._shared:
+            self._show_count()
+        elif self._only.isChecked():
+            self._arrange()
+        else:
+            self._mirror_selection()
+
+    def _mirror_selection(self) -> None:
+        places = np.flatnonzero(self.workspace.selection[self.model.rows])
+        ranges, last = QItemSelection(), self.model.columnCount() - 1
+        for place in places.tolist() if len(places) <= _MOST_MIRRORED else ():
+            ranges.select(self.model.index(place, 0), self.model.index(place, last))
+        self._mirroring = True
+        self.table.selectionModel().select(ranges, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._mirroring = False
+        if len(places) and self._order is None:
+            self.table.verticalScrollBar().setValue(int(places[0]))
+        self._show_count()
+
+    def _show_count(self) -> None:
+        chosen, count = int(self.workspace.selection.sum()), len(self.workspace.data)
+        self._count.setText(
+            f"{chosen:,} of {count:,} rows selected" if chosen else f"{count:,} rows"
+        )
+        self.table.viewport().update()
+
+    def _share_selection(self) -> None:
+        if self._mirroring:
+            return
+        self._shared = mask = np.zeros(len(self.workspace.data), bool)
+        ranges = self.table.selectionModel().selection()
+        for span in map(ranges.at, range(ranges.count())):
+            mask[self.model.rows[span.top() : span.bottom() + 1]] = True
+        self.workspace.select(mask)
+
+    def _find(self, text: str) -> None:
+        names, wanted = self.workspace.data.names, text.strip().casefold()
+
+        def matches() -> Array:
+            return np.array([bool(wanted) and wanted in name.casefold() for name in names])
+
+        self.workspace.compute("find", matches, self.workspace.select)
