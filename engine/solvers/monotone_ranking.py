@@ -15,7 +15,7 @@ from .monotone import FEW_TIED, add_forces, fit_monotone, measure_pairs
 
 _MOST_ROWS = 2**16
 _CHUNK = 2**18
-_STAGE = "Ranking the distances"
+_STAGE, _FITTING = "Ranking the distances", "Fitting the order of the distances"
 _BINS = 512
 _UNBINNED = 4_000
 # A tie that holds more than this share of the pairs is never put in a bin with others.
@@ -99,18 +99,22 @@ class Ranking:
 
     def disparities(self, lengths: Array) -> Array:
         """The monotone fit to the pairs' distances on a map."""
+        report(_FITTING)
         fitted = np.empty(len(self))
         self._fit(lengths, fitted)
         return fitted
 
     def stress(self, coords: Array) -> float:
         """Kruskal's stress-1, with every tie sorted in full."""
+        report(_FITTING)
         lengths, weights, sizes = self.lengths(coords), self.weights.copy(), np.diff(self.edges)
         for group in np.flatnonzero((sizes > FEW_TIED) & ~self.pooled):
+            report(_FITTING)
             tie = slice(self.edges[group], self.edges[group + 1])
             if len(weights):
                 weights[tie] = weights[tie][lengths[tie].argsort()]
             lengths[tie].sort()
+        report(_FITTING)
         groups = self.edges, self.pooled, int(sizes.max())
         error, norm = fit_monotone(lengths, weights, *groups, np.empty(len(self)))
         return float(np.sqrt(error / norm))

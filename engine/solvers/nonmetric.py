@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Array
 from ..geometry.align import centred, principal_axes, rotation_onto, turned_onto
 from ..geometry.landmarks import choose_landmarks
-from ..progress import report
 from ..task import Layout, Task
 from .lbfgs import lbfgs
 from .monotone_ranking import Ranking
@@ -54,7 +53,6 @@ def minimise_kruskal(
         yield Layout(coords, place, partial(ranking.quick_stress, coords), orient, done)
 
     place = ByRank.of(ranking.thinned(20 * _CURVE_PAIRS).binned, coords)
-    report("Measuring the stress")
     stress = partial(float, ranking.stress(coords))
     turn = _turning(orient(coords), weights) if orient else [coords]
     for left, turned in zip(range(len(turn) - 1, -1, -1), turn, strict=True):
