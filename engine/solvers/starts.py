@@ -40,7 +40,8 @@ def start_coords(task: Task, space: Space, start: StartKind, rng: np.random.Gene
     """A starting map at the scale of `space`, with no two rows on one spot and no flat axis."""
     sample = np.unique(np.linspace(0, len(space) - 1, 64).astype(int))
     distances = space.block(sample, sample)
-    known = distances > 0
+    # A sparse row's distance from itself can round to more than zero.
+    known = (distances > 0) & (sample[:, None] != sample)
     mean = float(distances.mean(where=known)) if known.any() else 1.0
     noise = rng.normal(scale=mean / 2, size=(len(space), task.dims))
     if start == "random":
