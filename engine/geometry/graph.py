@@ -8,10 +8,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiled import index, kernel
+from ..memory import require_memory
 from ..threads import in_parallel, spans
 from ..wording import counted
 from .neighbours import neighbours
 from .space import Space
+
+_BYTES_PER_EDGE = 160
 
 
 class Adjacency(NamedTuple):
@@ -69,8 +72,17 @@ class Graph:
         )
 
 
+def require_room(edges: float) -> None:
+    require_memory(
+        _BYTES_PER_EDGE * edges,
+        f"A graph that joins about {edges:,.0f} pairs of rows",
+        remedy="Join fewer pairs, or leave the graph on automatic.",
+    )
+
+
 def neighbour_graph(space: Space, k: int) -> Graph:
     """Two rows are joined if either is among the other's `k` nearest."""
+    require_room(len(space) * k)
     near = neighbours(space, k)
     pairs = np.column_stack([np.repeat(np.arange(len(space)), k), near.rows.ravel()])
     return Graph.of(len(space), pairs, near.distances.ravel())

@@ -64,13 +64,15 @@ def try_graphs(
 ) -> tuple[Candidate, list[Candidate]]:
     """The best candidate of all, and the best of each size."""
     textbook = len(sizes) == 1 and not repair and geodesics == "shortest-path"
+    # Made first, as the neighbours that the largest graph needs serve all that follows.
+    largest = make(sizes[-1])
     sheet = None if textbook else space.remember("sheet", lambda: find_sheet(space))
     on_sheet = sheet is not None and sheet.dims - sheet.unbent <= max(2, dims)
     if repair and sheet and on_sheet and not sheet.unbent:
         continuations(space, sheet)  # Once, before the threads all ask for it.
 
     def candidates(size: float) -> list[Candidate]:
-        graph = make(size)
+        graph = largest if size == sizes[-1] else make(size)
         whole = survey(space, connected(space, graph), _judged_dims(sheet, dims))
         if repair:
             repairs = _repairs(sheet if on_sheet else None, graph, whole)

@@ -6,27 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..memory import require_memory
 from ..threads import in_parallel, spans
 from .bridges import with_lonely_rows_tied
-from .graph import Graph
+from .graph import Graph, require_room
 from .graph_survey import some_rows
 from .neighbours import neighbours
 from .space import Space
 
-_BYTES_PER_EDGE = 160
 _MOST_DEGREE = 100
 
 
 def radius_graph(space: Space, radius: float) -> Graph:
     """Two rows are joined if they are at most `radius` apart."""
     count = len(space)
-    edges = float(np.mean(space.block(some_rows(count, 32)) <= radius)) * count**2 / 2
-    require_memory(
-        _BYTES_PER_EDGE * edges,
-        f"A graph that joins about {edges:,.0f} pairs of rows",
-        remedy="Join fewer pairs, or leave the graph on automatic.",
-    )
+    require_room(float(np.mean(space.block(some_rows(count, 32)) <= radius)) * count**2 / 2)
 
     def within(rows: slice) -> tuple[Array, Array]:
         distances = space.block(rows, slice(rows.start, count))

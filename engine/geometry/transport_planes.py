@@ -20,6 +20,7 @@ MOST_DIMS = 6
 _FLAT = 0.25
 _UNBENT = 0.03
 _LEVEL = 0.5
+_POWER_STEPS = 8
 _MOST_COLUMNS = 48
 # A patch crosses a bridge only if its own piece is too small to fill it.
 _BRIDGE_TOLL = 10
@@ -116,10 +117,13 @@ def _tangent_frames(space: Space, points: Array, sheet: Sheet) -> tuple[Array, A
         offsets = points[_patches_around(graph, np.arange(count)[part], min(sheet.patch, count))]
         centres[part] = offsets.mean(axis=1)
         offsets -= centres[part, None]
-        if offsets.shape[2] <= offsets.shape[1]:
+        if points.shape[1] <= MOST_DIMS:
             return np.linalg.eigh(offsets.mT @ offsets)[1].mT[:, ::-1][:, :dims]
-        mixes = np.linalg.eigh(offsets @ offsets.mT)[1][:, :, ::-1][:, :, :dims]
-        return np.linalg.qr(offsets.mT @ mixes)[0].mT
+        # A flat patch has a wide gap in its spectrum, so a few power steps find its plane.
+        axes = offsets.mT @ np.random.default_rng(0).standard_normal((offsets.shape[1], dims))
+        for _ in range(_POWER_STEPS):
+            axes = np.linalg.qr(offsets.mT @ (offsets @ axes))[0]
+        return axes.mT
 
     parts = in_parallel(leading, spans(count, 256), "Finding tangent planes")
     return centres, np.ascontiguousarray(np.concatenate(parts))

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from ..exhibits import Chart
 from ..geometry.graph import neighbour_graph
 from ..geometry.graph_choice import Candidate, Geodesics, neighbour_counts, try_graphs
 from ..geometry.graph_radius import SimilarityRule, radius_graphs, typical_radii
-from ..geometry.neighbours import neighbour_count, neighbours
+from ..geometry.neighbours import neighbour_count
 from ..parameters import Param
 from ..registry import method
 from ..solvers.geodesic_layout import LayoutKind, map_geodesics
@@ -94,7 +94,6 @@ def isomap(
     repair = automatic or geodesics != "shortest-path" if repair is None else repair
     if epsilon is None:
         sizes = neighbour_counts(space) if automatic else [neighbour_count(k, 0, space)]
-        neighbours(space, sizes[-1])  # One search then serves every K.
         make = partial(neighbour_graph, space)
     else:
         # The margin keeps a pair at exactly epsilon from being lost to rounding.
@@ -149,13 +148,13 @@ def similarity_isomap(
     if divisor is None:
         divisor = task.chosen["divisor"] = rule.divisor(best.size * unit)
         same = f", as divisor {divisor:.4g} does in these units" if divisor else ""
-        task.notes.append(f"Chose to join rows up to {best.size * unit:.3g} apart{same}.")
+        task.notes.append(f"Chose to join rows up to {best.size * unit:.4g} apart{same}.")
         charts = _chart("Divisor", [rule.divisor(size * unit) for size in sizes], tried, divisor)
     _record(task, best, geodesics, repair)
     yield from map_geodesics(task, best, layout, _ENTRIES, charts)
 
 
-def _among(sizes: list) -> str:
+def _among(sizes: Sequence[float]) -> str:
     return f", the best of those tried from {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
 
 
@@ -166,11 +165,13 @@ def _record(task: Task, best: Candidate, geodesics: Geodesics, repair: bool) -> 
         task.notes.append(
             "Used parallel transport: the data is flat enough at close range to gain by it."
             if best.transport
-            else "Used shortest paths: parallel transport would gain nothing here."
+            else "Used shortest paths: this data would gain little by parallel transport."
         )
 
 
-def _chart(name: str, values: list, tried: list[Candidate], marked: float | None) -> list[Chart]:
+def _chart(
+    name: str, values: Sequence[float | None], tried: list[Candidate], marked: float | None
+) -> list[Chart]:
     points = [(x, each.survey.residual) for x, each in zip(values, tried, strict=True) if x]
     if len(points) < 2:
         return []
