@@ -18,6 +18,7 @@ from ..wording import counted
 from . import neighbourhoods
 from .measures import MEASURES
 from .pairing import SCORED_ROWS, Pairing, checked_coords, mapped_rows, sammon_sums, unit_sized
+from .wide import intrusions, suits_single_precision
 
 USUAL_K = 10
 _BLOCK = 2**17
@@ -43,33 +44,16 @@ def assess(
     coords = checked_coords(coords, len(prepared.targets))
     pairing = Pairing.of(prepared, coords, SCORED_ROWS)
     asked_k, k = k, min(k, (len(pairing) - 1) // 2)
-    ranked = not set(measures).isdisjoint(neighbourhoods.KEYS)
-    passes = ranked or "sammon_stress" in measures or "residual_variance" in measures
-    points = pairing.data.points
-    if passes and (
-        "kruskal_stress" in measures or (points is not None and points.shape[1] > _WIDE)
-    ):
-        pairing = pairing.with_matrix()
-
-    def measure(rows: slice) -> tuple[Any, Any, Any]:
-        in_data, on_map = pairing.blocks(rows)
-        return (
-            sammon_sums(in_data, on_map).sum(axis=0) if "sammon_stress" in measures else None,
-            _moments(in_data, on_map) if "residual_variance" in measures else None,
-            neighbourhoods.tally(in_data, on_map, k, measures) if ranked else None,
-        )
-
     scores, curve = {}, (np.arange(0), np.empty(0))
-    if passes:
-        blocks = spans(len(pairing), _BLOCK // len(pairing))
-        sums, moments, tallies = zip(*in_parallel(measure, blocks, _STAGE), strict=True)
-        if ranked:
-            scores, curve = neighbourhoods.rank_scores(tallies, k)
-        if "sammon_stress" in measures:
-            given, drawn, squares = np.sum(sums, axis=0)
-            scores["sammon_stress"] = _unexplained(drawn, given, squares)
-        if "residual_variance" in measures:
-            scores["residual_variance"] = _residual_variance(np.sum(moments, axis=0))
+    if passed := set(measures) - {"kruskal_stress", "spread"}:
+        points = pairing.data.points
+        wide = points is not None and points.shape[1] > _WIDE
+        alone = wide and passed == {"trustworthiness"} and k <= neighbourhoods.MOST_COUNTED
+        if alone and suits_single_precision(pairing.data):
+            scores, curve = neighbourhoods.rank_scores(intrusions(pairing, k, _STAGE), k)
+        else:
+            pairing = pairing.with_matrix() if wide or "kruskal_stress" in measures else pairing
+            scores, curve = _one_pass(pairing, k, passed)
     if "kruskal_stress" in measures:
         scores["kruskal_stress"] = _kruskal_stress(pairing)
     if "spread" in measures:
@@ -109,6 +93,32 @@ def point_errors(prepared: Prepared, coords: Any) -> Array:
     misfit = np.maximum(given - 2 * scale * drawn + scale * scale * squares, 0)
     errors[rows] = misfit / np.where(given > 0, given, np.nan)
     return errors
+
+
+def _one_pass(
+    pairing: Pairing, k: int, wanted: set[str]
+) -> tuple[dict[str, float], tuple[Array, Array]]:
+    ranked = not wanted.isdisjoint(neighbourhoods.KEYS)
+
+    def measure(rows: slice) -> tuple[Any, Any, Any]:
+        in_data, on_map = pairing.blocks(rows)
+        return (
+            sammon_sums(in_data, on_map).sum(axis=0) if "sammon_stress" in wanted else None,
+            _moments(in_data, on_map) if "residual_variance" in wanted else None,
+            neighbourhoods.tally(in_data, on_map, k, wanted) if ranked else None,
+        )
+
+    blocks = spans(len(pairing), _BLOCK // len(pairing))
+    sums, moments, tallies = zip(*in_parallel(measure, blocks, _STAGE), strict=True)
+    scores, curve = {}, (np.arange(0), np.empty(0))
+    if ranked:
+        scores, curve = neighbourhoods.rank_scores(tallies, k)
+    if "sammon_stress" in wanted:
+        given, drawn, squares = np.sum(sums, axis=0)
+        scores["sammon_stress"] = _unexplained(drawn, given, squares)
+    if "residual_variance" in wanted:
+        scores["residual_variance"] = _residual_variance(np.sum(moments, axis=0))
+    return scores, curve
 
 
 def _unexplained(product: float, one: float, other: float) -> float:

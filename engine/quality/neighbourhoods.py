@@ -16,8 +16,9 @@ from ..geometry.ranks import QM_WIDE, topology_qm
 KEYS = ("trustworthiness", "continuity", "rnx_auc", "topology_qm")
 _ROW_BITS = 20
 _ROW_MASK = 2**_ROW_BITS - 1
+TIED = 2.0 ** (_ROW_BITS - 53)  # the relative gap that a key cannot see
 # For more neighbours than this, sorting a row is quicker than counting each one's rank.
-_COUNTED = 32
+MOST_COUNTED = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ def tally(in_data: Array, on_map: Array, k: int, wanted: Collection[str]) -> Tal
     pairs, (rows, width) = _to_keys(data_keys), in_data.shape
     _to_keys(map_keys)
     intrusion, extrusion, shared, qm = 0, 0, None, 0.0
-    ordered = "rnx_auc" in wanted or k > _COUNTED
+    ordered = "rnx_auc" in wanted or k > MOST_COUNTED
     if ordered:
         data_keys.sort()
         map_keys.sort()
@@ -53,6 +54,13 @@ def tally(in_data: Array, on_map: Array, k: int, wanted: Collection[str]) -> Tal
     if "topology_qm" in wanted and width > QM_WIDE:
         qm = rows * topology_qm(nearest(data_keys, QM_WIDE), nearest(map_keys, QM_WIDE))
     return Tally(rows, pairs, intrusion, extrusion, qm, shared)
+
+
+def nearest_in(distances: Array, k: int) -> Array:
+    """Each row's `k` nearest columns. This overwrites the block."""
+    keys = distances.view(np.uint64)
+    _to_keys(keys)
+    return _least(keys, k) & _ROW_MASK
 
 
 def rank_scores(tallies: Sequence[Tally], k: int) -> tuple[dict[str, float], tuple[Array, Array]]:

@@ -200,3 +200,16 @@ def test_false_neighbours_are_those_from_another_layer():
     assert_array_equal(false, [14])
     folded[4] = np.nan
     assert not len(true_and_false_neighbours(prepared, folded, 4, 3).true)
+
+
+@pytest.mark.parametrize("kind", ["twins", "whole numbers", "far groups", "one large column"])
+def test_trustworthiness_alone_of_a_wide_table_loses_no_precision(kind):
+    points = gaussian(600, 120)
+    points = {
+        "twins": points[np.r_[:580, :20]],
+        "whole numbers": np.round(12 * points),
+        "far groups": points + 1e3 * (np.arange(600) % 7 == 0)[:, None],
+        "one large column": points * np.r_[1e4, np.ones(119)],
+    }[kind]
+    alone = score(points, points[:, :2], measures=["trustworthiness"])
+    assert alone.items() <= score(points, points[:, :2], measures=RANKED).items()
