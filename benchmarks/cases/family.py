@@ -78,12 +78,19 @@ def _som(title: str, points: Array) -> Row:
 
 
 def _alone(method: str, title: str, points: Array, limit: float, **params: Any) -> Row:
-    # The sign of one column and the size of another make four classes to be found.
-    classes = 2.0 * (points[:, 1] > 0) + (points[:, -2] > np.median(points[:, -2]))
+    # Two columns make four classes to be found.
+    first, second = points[:, [points.shape[1] // 3, points.shape[1] // 2]].T
+    classes = 2.0 * (first > np.median(first)) + (second > np.median(second))
     data = replace(as_dataset(points), labels={"class": classes.tolist()})
     seconds, _ = timed(partial(embed, data, method, **params), 2 if len(points) < 10**5 else 1)
     job = _job(" ".join([method, *map(str, params.values())]), title, points)
     return Row(job, seconds, limit=limit)
+
+
+def _two_signals(count: int, columns: int) -> Array:
+    rng = np.random.default_rng(14)
+    noise = rng.standard_normal((count, columns))
+    return noise + rng.uniform(-2, 2, (count, 2)) @ rng.standard_normal((2, columns))
 
 
 def _tsne(points: Array) -> Array:
@@ -110,7 +117,7 @@ def rows() -> Iterator[Row]:
     yield _same_map("laplacian-eigenmaps", "fashion", fashion(5_000), laplacian, 1, k=12)
     yield _som("digits", digits())
     yield _som("mixture", mixed)
-    for title, points in (("fashion", images), ("mixture", mixture(20_000, 12))):
+    for title, points in (("fashion", images), ("two signals", _two_signals(50_000, 12))):
         standard = points[:, points.std(axis=0) > 0]
         standard = standard / standard.std(axis=0)
         yield _same_map("ica", title, points, FastICA(2, random_state=0), _WITHIN_A_TENTH)

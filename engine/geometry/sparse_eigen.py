@@ -12,6 +12,7 @@ from .eigen import leading_eigenpairs
 _DENSE_SIZE = 250
 _NARROW_BAND = 350
 _FILTER_DEGREE = 12
+_PASSED = 0.4  # the share of the spectrum whose order the filter keeps
 
 
 def lowest_eigenpairs(
@@ -32,15 +33,18 @@ def lowest_eigenpairs(
     def deflated(block: Array) -> Array:
         return block - null @ (null.T @ block)
 
+    def found_with(magnify: Callable[[Array], Array]) -> tuple[Array, Array]:
+        _, vectors = leading_eigenpairs(lambda b: deflated(magnify(deflated(b))), size, count, 1e-8)
+        vectors = np.linalg.qr(deflated(vectors))[0]
+        values, mix = np.linalg.eigh(vectors.T @ (matrix @ vectors))
+        return values, vectors @ mix
+
     envelope = Envelope(matrix)
     if ceiling and envelope.band > _NARROW_BAND:
-        magnify = _chebyshev(matrix, ceiling)
-    else:
-        magnify = _inverse(envelope, float(matrix.diagonal().mean()))
-    _, vectors = leading_eigenpairs(lambda b: deflated(magnify(deflated(b))), size, count, 1e-8)
-    vectors = np.linalg.qr(deflated(vectors))[0]
-    values, mix = np.linalg.eigh(vectors.T @ (matrix @ vectors))
-    return values, vectors @ mix
+        values, vectors = found_with(_chebyshev(matrix, _PASSED * ceiling, ceiling))
+        if values[-1] < 0.9 * _PASSED * ceiling:
+            return values, vectors
+    return found_with(_inverse(envelope, float(matrix.diagonal().mean())))
 
 
 def _inverse(envelope: Envelope, scale: float) -> Callable[[Array], Array]:
@@ -56,13 +60,10 @@ def _inverse(envelope: Envelope, scale: float) -> Callable[[Array], Array]:
             shift *= 100
 
 
-def _chebyshev(matrix: Table, ceiling: float) -> Callable[[Array], Array]:
-    """A polynomial of the matrix that falls steadily over the low eigenvalues, and is small beyond.
-
-    Its wiggles may outrank a high eigenvalue, but a wide band means many rows and a low one."""
+def _chebyshev(matrix: Table, floor: float, ceiling: float) -> Callable[[Array], Array]:
+    """A polynomial of the matrix that falls steadily up to `floor`, and is small from there on."""
     from scipy.sparse import eye_array
 
-    floor = 0.4 * ceiling
     step = ((ceiling + floor) * eye_array(matrix.shape[0]) - 2 * matrix) * (2 / (ceiling - floor))
     step = step.tocsr()
 

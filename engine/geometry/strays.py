@@ -15,6 +15,7 @@ from .space import Space
 _LONELY = 1.8  # times as far from its nearest rows as its neighbours are from theirs
 _TRUSTED = 5  # links to so few nearest rows keep to one layer, and so do mutual ones
 _FEW = 0.002  # this share of rows may be left out sooner than lower K
+_SURVEYED = 12  # with fewer neighbours, cracks within a layer would pass for folds
 _DETOUR = 12  # a neighbour that takes more of those links to reach is on another layer
 _STEEP = 0.8  # the cosine of the least angle between a layer and a link that leaves it
 _MOST_VISITS = 600  # data that fans out faster than this has no thin layers
@@ -31,7 +32,8 @@ def folds(space: Space, k: int) -> Folds:
     return space.remember(("folds", k), lambda: _survey(space, k))
 
 
-def _survey(space: Space, k: int) -> Folds:
+def _survey(space: Space, used: int) -> Folds:
+    k = min(max(used, _SURVEYED), len(space) - 1)
     near, own = neighbours(space, k), np.arange(len(space))
     gaps = near.distances[:, :3].mean(axis=1)
     lonely = gaps > _LONELY * (1 + 1e-9) * np.sort(gaps[near.rows], axis=1)[:, k // 2]
@@ -45,7 +47,7 @@ def _survey(space: Space, k: int) -> Folds:
     trusted = Graph(len(space), pairs, np.ones(len(pairs)), np.zeros(len(pairs), bool))
     (starts, links, _), pieces, goals = trusted.adjacency, trusted.pieces, proxies[near.rows]
     # The only link between two parts is no short cut.
-    across = pieces[goals] == pieces[proxies, None]
+    across = (pieces[goals] == pieces[proxies, None]) & (np.arange(k) < used)
 
     def search(rows: slice) -> None:
         _clear_reached(across[rows], proxies[rows], goals[rows], starts, links, max(_DETOUR, k))
@@ -53,21 +55,22 @@ def _survey(space: Space, k: int) -> Folds:
     in_parallel(search, spans(len(space), 2_048), "Looking for folds")
     for row in np.flatnonzero(across.any(axis=1)):
         report("Looking for folds")
-        across[row, across[row]] = _steep(space, near, row, goals[row, across[row]])
+        across[row, across[row]] = _steep(space, near, lonely, row, goals[row, across[row]])
     astray = lonely[near.rows] | lonely[:, None]
     reaching = np.logical_or.accumulate(across & ~astray, axis=1)
     strays = reaching[:, -1] | (lonely & (across & astray).any())
     few = np.sum(~strays) > max(4 * k, 0.85 * len(space))
-    return Folds(strays & few, int(np.sum(reaching.mean(axis=0) <= _FEW)))
+    return Folds(strays & few, int(np.sum(reaching[:, :used].mean(axis=0) <= _FEW)))
 
 
-def _steep(space: Space, near: Neighbours, row: int, goals: Array) -> Array:
+def _steep(space: Space, near: Neighbours, lonely: Array, row: int, goals: Array) -> Array:
     """Which links from `row` come down on a layer, and do not just span a crack within one."""
-    around, sides = near.rows[goals, : _TRUSTED + 1], near.distances[goals, : _TRUSTED + 1]
+    around, sides = near.rows[goals], near.distances[goals]
     corners = np.column_stack([goals, around])
     reach = space.block(slice(row, row + 1), corners.ravel()).reshape(corners.shape)
     links, opposite = reach[:, :1], reach[:, 1:]
-    return (np.abs(links**2 + sides**2 - opposite**2) < 2 * _STEEP * links * sides).all(axis=1)
+    square = np.abs(links**2 + sides**2 - opposite**2) < 2 * _STEEP * links * sides
+    return (square | lonely[around] | (around == row)).all(axis=1)
 
 
 @kernel

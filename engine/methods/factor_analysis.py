@@ -59,7 +59,7 @@ def factor_analysis(
             f"{counted(columns, 'column')} cannot pin down {counted(dims, 'factor')}: "
             "other factors would fit as well."
         )
-    elif len(pure := np.flatnonzero(found.uniqueness <= LEAST_UNIQUENESS)):
+    elif pure := np.flatnonzero(found.uniqueness <= LEAST_UNIQUENESS).tolist():
         task.notes.append(
             f"The fit leaves almost no noise in {listed([task.columns[c] for c in pure])}, "
             "so a factor may be little more than a copy of a column."

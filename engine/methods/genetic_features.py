@@ -119,7 +119,7 @@ class _Trial:
             )
         parts = [dense(points[np.flatnonzero(rows)][:, columns]) for rows in (known, held)]
         low, ranges = parts[0].min(axis=0), np.ptp(parts[0], axis=0)
-        ranges[ranges == 0] = np.inf
+        ranges[ranges == 0] = 1
         first, second = (
             np.ascontiguousarray(np.clip((part - low) / ranges, -1e6, 1e6).T, np.float32)
             for part in parts
@@ -153,9 +153,9 @@ def _layout(
     coords = project(points, mean, axes)
     if before and not columns_as_axes:
         # An axis must not flip from one generation to the next.
-        signs = np.where(np.vecdot(coords, before.coords, axis=0) < 0, -1, 1)
+        signs = np.where(np.vecdot(coords.T, before.coords.T) < 0, -1, 1)
         coords, axes, turn = coords * signs, axes * signs, turn * signs
-    names = tuple(task.columns[column] for column in trial.columns)
+    names = tuple(task.columns[int(column)] for column in trial.columns)
     return Layout(
         coords,
         ByProjection(mean, axes),

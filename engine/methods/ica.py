@@ -42,7 +42,7 @@ def ica(
     """
     data = sphered(task.space, sources or task.dims)
     rank = task.chosen["sources"] = data.rows.shape[1]
-    if sources and not min(task.dims, rank) <= sources <= rank:
+    if sources and sources > rank:
         raise LowdimError(
             f"The data cannot be unmixed into {sources} sources: it varies in {rank} directions.",
             remedy=f"Use at most {rank}, or leave the sources on automatic.",

@@ -63,7 +63,8 @@ def som(
     unit, and each prototype moves to the mean of the rows of the units around it, within a radius
     that shrinks. The U-matrix shades each unit by the distance to the adjacent prototypes. The
     quantisation error is the rows' mean distance from their best prototypes; the topographic error
-    is the share of rows whose two best units are not adjacent.
+    is the share of rows whose two best units are not adjacent. With landmarks, the errors and
+    the hit counts are those of the landmarks.
     """
     space, unit = task.space, task.space.unit
     plane = principal_components(space.points, space.weights, 2)

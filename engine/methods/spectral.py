@@ -139,7 +139,8 @@ def laplacian_eigenmaps(
     """Draws neighbours tightly together, which brings out groups and the order along a curve.
 
     The axes are the smoothest functions on the neighbour graph: the lowest eigenvectors of its
-    normalised Laplacian. A long sheet comes out as an arch. A kernel width implies Gaussian weights.
+    normalised Laplacian. A long sheet comes out as an arch. Giving a kernel width makes the
+    weights Gaussian.
     """
     gaussian = weights == "gaussian" or width is not None
     task.chosen["weights"] = "gaussian" if gaussian else "equal"

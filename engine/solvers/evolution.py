@@ -132,7 +132,8 @@ def _gather_judges(
         for q in range(len(axes)):
             judges[q, slot] = axes[q, other] - axes[q, row]
         facts[0, slot] = target = targets[other]
-        facts[1, slot] = stands_for * masses[other] / target if target > 1e-20 else 0
+        counts = other != row and target > 1e-20
+        facts[1, slot] = stands_for * masses[other] / target if counts else 0
 
 
 @fast_kernel
@@ -164,7 +165,9 @@ def _gain(move: Array, axes: Array, targets: Array, masses: Array, row: int, wor
             work[1, j] += (there - axes[q, j]) * (there - axes[q, j])
     for j in range(count):
         before, after = targets[j] - np.sqrt(work[0, j]), targets[j] - np.sqrt(work[1, j])
-        weight = masses[j] / max(targets[j], 1e-20) if targets[j] > 1e-20 else 0.0
+        weight = (
+            masses[j] / max(targets[j], 1e-20) if targets[j] > 1e-20 and j != index(row) else 0.0
+        )
         total += weight * (before * before - after * after)
     return total
 

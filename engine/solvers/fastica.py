@@ -19,7 +19,7 @@ def unmixing(data: Sphered, rng: np.random.Generator) -> tuple[Array, bool]:
     for step in range(_MOST_STEPS):
         report("Unmixing sources", step / _MOST_STEPS)
         aim = polar(_update(data, frame))
-        aim *= np.where(np.vecdot(aim, frame, axis=0) < 0, -1, 1)
+        aim *= np.where(np.vecdot(aim.T, frame.T) < 0, -1, 1)
         if np.abs(aim - frame).max() < 1e-5:
             return aim, True
         later = polar(frame + stride * (aim - frame))

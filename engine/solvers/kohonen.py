@@ -11,6 +11,7 @@ from ..compiled import index, kernel
 from ..geometry.components import Components
 from ..geometry.metrics import row_sizes
 from ..geometry.space import Space
+from ..progress import report
 from ..threads import in_parallel, spans
 
 
@@ -73,6 +74,7 @@ class Grid:
         # Alternate rows of a hexagonal grid are offset, so the two kinds go separately.
         kinds = min(self.rows, 2) if self.hexagonal else 1
         for to, source in np.ndindex(kinds, kinds):
+            report("Moving prototypes")
             along = bell(places[to, :, 0], places[source, :, 0]) @ values[source::kinds]
             across = bell(places[to::kinds, 0, 1], places[source::kinds, 0, 1])
             out[to::kinds] += across @ along.reshape(len(along), -1)
@@ -108,10 +110,13 @@ class ByPrototypes:
 
         def part(some: slice) -> None:
             products = np.ascontiguousarray(rows[some] @ self.prototypes.T)
-            outputs, sizes = (a[some] for a in found), row_sizes(rows[some], "euclidean")
+            outputs = found.units[some], found.squared[some], found.places[some]
+            sizes = row_sizes(rows[some], "euclidean")
             _match(*outputs, products, sizes, self.sizes, self.places, self.adjacent)
 
-        in_parallel(part, spans(count, int(np.clip(2**17 // len(self.sizes), 64, 512))), stage)
+        chunk = min(2**17 // len(self.sizes), 2**28 // self.prototypes.size)
+        chunk = int(np.clip(chunk, 64, 512))
+        in_parallel(part, spans(count, chunk), stage)
         return found
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:

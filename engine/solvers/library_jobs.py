@@ -28,7 +28,7 @@ def run_tsne(
 
     known = PrecomputedNeighbors(rows, distances)
     affinities = PerplexityBasedNN(
-        knn_index=known, perplexity=float(perplexity), n_jobs=int(threads)
+        knn_index=known, perplexity=perplexity.item(), n_jobs=int(threads)
     )
     dims = start.shape[1]
     result = TSNE(
@@ -54,7 +54,7 @@ def run_umap(
     seed: Array,
 ) -> None:
     """Emits the map. With the neighbours given, `sketch` serves only to lay out its start."""
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     model = UMAP(
         n_neighbors=rows.shape[1],

@@ -26,6 +26,7 @@ from .placement import ByNeighbours
 Solver = Callable[[Space, int], tuple[Array, Array]]
 
 _SPOT, _HALO = 0.01, 0.06  # the radii of a spot and of its fringe, as shares of the map's width
+_COLLAPSED = 0.4  # the share of rows in spots that calls for mending
 _MOST_SPOTS = 12
 _DEEPEST = 4
 
@@ -79,8 +80,8 @@ class _Mapper:
         if depth and (astray := folds(space, k).strays).any():
             return self._in_groups(space, graph, -astray.astype(int), depth - 1), None
         coords, values = self.solve(space, k)
-        crowding = np.mean(_spots(coords, k, _SPOT) >= 0)
-        if depth and crowding > 0.4:
+        crowding = float(np.mean(_spots(coords, k, _SPOT) >= 0))
+        if depth and crowding > _COLLAPSED:
             groups = _groups(graph, _spots(coords, k, _HALO), k)
             if groups is not None:
                 return self._in_groups(space, graph, groups, depth - 1), None
@@ -133,7 +134,7 @@ def _groups(graph: Graph, spots: Array, k: int) -> Array | None:
         ends = np.count_nonzero(spots[graph.pairs] == spot, axis=1)
         if np.sum(ends == 1) <= max(k, 0.02 * np.sum(ends == 2)):
             groups[spots == spot], count = count, count + 1
-    if not 0.4 < np.mean(groups >= 0) or (count == 1 and groups.min() == 0):
+    if np.mean(groups >= 0) <= _COLLAPSED or (count == 1 and groups.min() == 0):
         return None
     if np.sum(groups < 0) > max(k, len(spots) / 20):
         groups[groups < 0] = count

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..geometry.sphering import Sphered, polar
 from ..progress import report
-from .indices import Index
+from .indices import Index, holes
 
 _LONGEST_STEP, _SHORTEST_STEP = 0.5, 1e-6
 
@@ -33,6 +33,9 @@ def pursue(
     best, highest = [], -np.inf
     for attempt in range(starts):
         first = polar(rng.standard_normal((size, dims))) if attempt else np.eye(size, dims)
+        if attempt % 2 and index is not holes:
+            # The other indices are rough, and a climb of the smooth one gets past their foothills.
+            *_, (first, _) = _climb(rows, shares, holes, first, iterations, attempt / starts)
         climb = list(_climb(rows, shares, index, first, iterations, attempt / starts))
         # Climbs to one summit differ by a turn of the map, which rounding must not choose.
         if climb[-1][1] > highest + 1e-6 * abs(climb[-1][1]):

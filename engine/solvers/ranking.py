@@ -15,11 +15,11 @@ def map_neighbours(coords: Array, k: int) -> Neighbours:
     """A quick search of a moving map whose rows are all apart, with no rule for ties."""
     from scipy.spatial import KDTree
 
-    tree, ranks = KDTree(coords, balanced_tree=False), range(2, k + 2)
+    tree = KDTree(coords, balanced_tree=False)
     parts = in_parallel(
-        lambda rows: tree.query(coords[rows], ranks), spans(len(coords), 512), "Ranking neighbours"
+        lambda rows: tree.query(coords[rows], k + 1), spans(len(coords), 512), "Ranking neighbours"
     )
-    distances, rows = (np.vstack(arrays) for arrays in zip(*parts, strict=True))
+    distances, rows = (np.vstack(arrays)[:, 1:].copy() for arrays in zip(*parts, strict=True))
     return Neighbours(rows.astype(np.int64, copy=False), distances)
 
 

@@ -66,7 +66,7 @@ def _place_in_turn(
     coords: Array, matrix: Array, order: Array, parents: Array, first: int, last: int, fixed: int
 ) -> None:
     for turn in range(max(first, 1), last):
-        row = order[turn]
+        row = int(order[turn])
         coords[row, 0], coords[row, 1] = _spot(
             matrix[row], coords, order[:turn], parents[row], fixed
         )

@@ -29,4 +29,4 @@ def flat_axes_notes(coords: Array) -> list[str]:
     filled = np.count_nonzero(np.ptp(coords, axis=0))
     if filled == coords.shape[1]:
         return []
-    return [f"The data fills only {filled} of the map's {coords.shape[1]} axes; the rest are zero."]
+    return [f"The map fills only {filled} of its {coords.shape[1]} axes; the rest are zero."]
