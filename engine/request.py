@@ -68,7 +68,7 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
         del options["metric"]
     rows = row_numbers(options.pop("rows", None))
     stop_at = STOP_AT.checked(options.pop("stop_at", None))
-    start_map = pinned = None
+    start_map = pinned = held = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
         start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
         if (held := row_numbers(options.pop("pinned", None))) is not None:
@@ -88,7 +88,12 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
             remedy="Change the dimensions, or choose another method.",
             parameter="dims",
         )
-    return Request(method, given, values, precomputed, start_map, pinned, rows, stop_at)
+    # In plain form, and with copies of the caller's arrays, so that it can be stored.
+    extras = {"rows": rows, "stop_at": stop_at, "start": start_map, "pinned": held}
+    extras["metric"] = "precomputed" if precomputed else None
+    plain = {name: values[name] for name in options}
+    plain |= {name: value for name, value in extras.items() if value is not None}
+    return Request(method, plain, values, precomputed, start_map, pinned, rows, stop_at)
 
 
 def row_numbers(given: Any) -> Array | None:

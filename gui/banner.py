@@ -13,14 +13,14 @@ from .widgets import button, label, restyle, row
 class Banner(QFrame):
     """An error stays until it is dismissed or overtaken; other news fades."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._do: Callable[[], Any] = self.hide
         self.offer = button("", self._accept, "link")
         layout = row((self.text, 1), self.offer, button("Dismiss", self.hide, "link"))
-        layout.setContentsMargins(12, 4, 8, 4)
+        layout.setContentsMargins(14, 8, 8, 8)
         self.setLayout(layout)
         self._fade = QTimer(self, singleShot=True, interval=8_000)
         self._fade.timeout.connect(self.hide)
@@ -44,6 +44,16 @@ class Banner(QFrame):
         self.offer.setVisible(bool(offer))
         restyle(self, "role", role)
         self.show()
+        self.take_place()
+
+    def take_place(self) -> None:
+        """It floats over the window, so that the views do not jump when it comes and goes."""
+        room = self.window().rect()
+        wanted = self.fontMetrics().horizontalAdvance(self.text.text() + self.offer.text()) + 140
+        width = min(wanted, 820, room.width() - 40)
+        self.resize(width, self.heightForWidth(width))
+        self.move(room.center().x() - width // 2, room.bottom() - self.height() - 44)
+        self.raise_()
 
     def _accept(self) -> None:
         self.hide()
@@ -60,7 +70,7 @@ class BusyBar(QFrame):
         self._text, self._bar = label(), QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
         self.stop = button("Stop", jobs.cancel_titled, "link")
-        self.setLayout(row(self._text, self._bar, self.stop, margin=8, spacing=10))
+        self.setLayout(row(self._text, self._bar, self.stop, margin=6, spacing=10))
         self._timer = QTimer(self, interval=200)
         self._timer.timeout.connect(self._refresh)
         jobs.changed.connect(self._follow)
@@ -81,6 +91,6 @@ class BusyBar(QFrame):
         self._bar.setValue(round(1000 * (fraction or 0)))
         self.adjustSize()
         room = self.window().rect()
-        self.move(room.center().x() - self.width() // 2, room.bottom() - self.height() - 36)
+        self.move(room.right() - self.width() - 8, room.bottom() - self.height() - 2)
         self.show()
         self.raise_()

@@ -56,10 +56,11 @@ def scene_of(
 def map_scene(workspace: Workspace, frame: Snapshot, annotated: bool = True) -> Scene:
     coords, states = drawable(frame.coords), layer_states(workspace, frame.exhibits)
     shown = [exhibit for exhibit in frame.exhibits if states.get(exhibit.title)]
-    marks = [*_on_the_map(shown, coords.shape[1]), *_links(shown, coords)]
+    # Earlier marks get room for their text first.
+    marks = [*_fitted_columns(workspace, coords), *_on_the_map(shown, coords.shape[1])]
+    marks += _links(shown, coords)
     if coords.shape[1] == 2:
         marks += _around_groups(workspace, coords, states)
-    marks += _fitted_columns(workspace, coords)
     if annotated:
         marks += _annotations(workspace, coords)
     if states[NAMES]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QDateTime, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
@@ -19,7 +19,7 @@ from .banner import Banner, BusyBar
 from .drawing.support import opengl_works
 from .jobs import Jobs
 from .welcome import WelcomePage
-from .widgets import add_action, caption, column, configured, holder, lazy_menu
+from .widgets import add_action, caption, configured, lazy_menu
 
 if TYPE_CHECKING:
     from .workbench import Workbench
@@ -30,13 +30,13 @@ class MainWindow(QMainWindow):
         super().__init__()
         configured(self, windowTitle="Lowdim", acceptDrops=True)
         self.jobs = Jobs(self)
-        self.banner = Banner()
+        self.banner = Banner(self)
         self.jobs.failed.connect(self.banner.complain)
         self.welcome = WelcomePage(self.choose_file, self.open_file, self.open_sample)
         self.welcome.show_recent(places.recent_files())
         self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
-        self.setCentralWidget(holder(column(self.banner, (self.pages, 1), spacing=0)))
+        self.setCentralWidget(self.pages)
         self.busy = BusyBar(self.jobs, self)
         self.pasted = ""
         self._add_menus()
@@ -168,6 +168,9 @@ class MainWindow(QMainWindow):
             add_action(menu, caption(name), partial(self.open_file, path))
         if menu.isEmpty():
             menu.addAction("No files yet").setEnabled(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.banner.take_place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_local_files(event.mimeData())))

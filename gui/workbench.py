@@ -101,7 +101,9 @@ class Workbench(QWidget):
         least = round((above + below) * (0.45 if roomy else 0.25))
         if below < least:
             self._splitters["stage"].setSizes([above + below - least, least])
-        return self.tab(title)
+        view = self.tab(title)
+        view.catch_up()
+        return view
 
     def find_rows(self) -> None:
         self.show_tab("Table").search.setFocus()

@@ -72,7 +72,9 @@ def _accumulated(a: Table, b: Table, how: int, a_sizes: Array, b_sizes: Array) -
         out = np.add.outer(a_sizes, b_sizes)
         b = b.tocsc()
         _take_overlaps(out, a.indptr, a.indices, a.data, b.indptr, b.indices, b.data, how)
-        return np.maximum(out, 0, out=out)
+        # Of two equal rows only rounding is left.
+        out[out < 64 * np.finfo(out.dtype).eps * a_sizes[:, None]] = 0
+        return out
     out = np.empty((len(a), len(b)), a.dtype)
     _accumulate(out, np.ascontiguousarray(a), np.ascontiguousarray(b), how)
     return out

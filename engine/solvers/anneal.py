@@ -14,7 +14,7 @@ _ORDERING_FALL = 0.2
 _SLOWEST, _FASTEST = 0.075, 0.55  # the step's logarithm falls by this much in an iteration
 _PATIENCE = 0.4
 # A row finds its place in so many moves, however many rows there are to take them from.
-_MOST_ROUNDS = 2_000
+_FEWEST_ROUNDS, _MOST_ROUNDS = 500, 2_000
 # A random start untangles within some dozens of rounds. Short first iterations let that be seen.
 _OPENING = (1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7, 10)
 _OPENING_SHARE = 0.35
@@ -46,13 +46,15 @@ def anneal(
         pairs.relax(axes, rates, rng.integers(count, size=length), step, step)
         yield axes, shown * turn / len(opening)
     queue, fall = np.empty(0, np.int64), _ORDERING_FALL
+    passes = max(1, _FEWEST_ROUNDS // count)
     for left in range(iterations - len(opening), 0, -1):
         remaining = math.log(step / coldest)
         fall = min(max(fall if step > settled else 2.0, remaining / left), remaining)
-        if len(queue) < _MOST_ROUNDS:
-            queue = np.concatenate([queue, rng.permutation(count)])
         # The last steps average out the noise, which takes every pair.
-        length = min(count, _MOST_ROUNDS if step > 2 * settled else count)
+        length = min(count * passes, _MOST_ROUNDS) if step > 2 * settled else count
+        if len(queue) < length:
+            fresh = rng.permuted(np.tile(np.arange(count), (4 * passes, 1)), axis=1)
+            queue = np.concatenate([queue, fresh.ravel()])
         rounds, queue, before = queue[:length], queue[length:], axes
         axes, next_step = axes.copy(), step * math.exp(-fall)
         pairs.relax(axes, rates, rounds, step, next_step)

@@ -44,10 +44,12 @@ class Pairs:
             None if np.ptp(weights) == 0 else (weights / weights.mean()).astype(self.dtype)
         )
         self._targets = np.empty((count, count // 2), self.dtype)
+        # Distinct points are never at distance zero, though single precision may say so.
+        floor = 0.0 if space.points is None else 1e-9 * (self.dtype is np.float32)
 
         def pack(rows: slice) -> float:
             panel = shuffled.block(rows, slice(rows.start, count))
-            return _pack(self._targets, panel, rows.start, 1 / self.unit)
+            return _pack(self._targets, panel, rows.start, 1 / self.unit, floor)
 
         self.least = min(in_parallel(pack, spans(count, _PANEL), "Measuring distances"))
 
@@ -100,7 +102,7 @@ def _scales(space: Space) -> tuple[float, Array]:
 
 
 @kernel
-def _pack(targets: Array, panel: Array, start: int, factor: float) -> float:
+def _pack(targets: Array, panel: Array, start: int, factor: float, floor: float) -> float:
     """Store a panel's pairs, with -1 for a missing one, and return its least positive target."""
     count, (height, width) = len(targets), panel.shape
     least = np.inf
@@ -110,7 +112,8 @@ def _pack(targets: Array, panel: Array, start: int, factor: float) -> float:
         offset = start if total < count else start + (turn + 1) // 2 - turn - 1
         for i in range(max(0, diagonal - width + 1), min(height, (diagonal + 1) // 2)):
             target = panel[index(i), index(diagonal - i)] * factor
-            targets[turn, index(offset + i)] = target if target >= 0 else -1
+            target = max(target, floor) if target >= 0 else -1
+            targets[turn, index(offset + i)] = target
             if 0 < target < least:
                 least = target
     return float(least)

@@ -1,7 +1,7 @@
 """From a map's coordinates to the page. All axes share one scale, as distance is the point."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -39,6 +39,7 @@ class Projection:
     scale: float
     origin: Array  # where the centre of the bounds is on the page
     rect: QRectF
+    written: list[QRectF] = field(default_factory=list)  # where there is text already
 
     def __call__(self, coords: Array) -> Array:
         # An axis at a time, which is several times quicker than NumPy's loops over short rows.

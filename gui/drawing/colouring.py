@@ -134,4 +134,7 @@ def _group_colours(name: str, count: int) -> Array:
     if name == "gray":
         return _ramp(name)[[30, 130, 230]]
     source = name or (_OKABE_ITO if count <= len(_OKABE_ITO) else "petroff10")
-    return np.round(Colormap(source).color_stops.color_array[:, :3] * 255).astype(np.uint8)
+    colours = Colormap(source).color_stops.color_array[:, :3]
+    # Greys go last, as they look like rows that have no group.
+    order = np.argsort(np.ptp(colours, axis=1) < 0.15, kind="stable")
+    return np.round(colours[order] * 255).astype(np.uint8)

@@ -110,7 +110,7 @@ class Texts:
         rows = rows[:: len(rows) // (3 * _MOST_TEXTS) + 1]
         if self.first is not None:
             rows = np.concatenate([np.flatnonzero(seen & self.first)[:_MOST_TEXTS], rows])
-        metrics, taken = QFontMetricsF(painter.font()), list[QRectF]()
+        metrics, taken = QFontMetricsF(painter.font()), view.written
         painter.setPen(QColor(getattr(colours, self.colour)))
         for row in dict.fromkeys(rows.tolist()):
             x, y = page[row].tolist()

@@ -1,5 +1,7 @@
 """A widget that shows a scene: with OpenGL if it is 3-D and there is a driver, else without."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt, QTimer
@@ -78,34 +80,40 @@ class Picture(QWidget):
         if self.uses_opengl:
             return
         if self._image is None or self._image.devicePixelRatio() != self.devicePixelRatioF():
-            self._image = self._render(with_points=True)
+            self._image = self._render(self._paint_without_opengl)
         with QPainter(self) as painter:
             painter.drawImage(0, 0, self._image)
 
-    def _render(self, with_points: bool) -> QImage:
-        ratio, colours = self.devicePixelRatioF(), theme.colours
-        image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
+    def _render(self, paint: Callable[[QPainter], None], clear: bool = False) -> QImage:
+        ratio, formats = self.devicePixelRatioF(), QImage.Format
+        image = QImage(self.size() * ratio, formats.Format_ARGB32_Premultiplied)
         image.setDevicePixelRatio(ratio)
-        image.fill(QColor(colours.paper))
+        image.fill(Qt.GlobalColor.transparent if clear else QColor(theme.colours.paper))
         with QPainter(image) as painter:
             painter.setFont(self.font())
-            if not (self.scene and (view := self.view())):
-                painter.setFont(self.window().font())
-                painter.setPen(QColor(colours.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
-            elif with_points:
-                self.scene.paint(painter, view, colours, paint_pixels)
-            else:
-                self.scene.paint_beneath(painter, view, colours)
+            paint(painter)
         return image
 
-    def _paint_with_opengl(self, painter: QPainter, layer: Any) -> None:
-        painter.drawImage(0, 0, self._render(with_points=False))
+    def _paint_without_opengl(self, painter: QPainter) -> None:
         if self.scene and (view := self.view()):
-            for sprites in self.scene.sprites(view, theme.colours):
-                layer.paint_points(painter, sprites, theme.colours)
-            self.scene.paint_marks(painter, view, theme.colours, beneath=False)
+            self.scene.paint(painter, view, theme.colours, paint_pixels)
+            return
+        painter.setFont(self.window().font())
+        painter.setPen(QColor(theme.colours.muted))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        painter.drawText(self.rect().adjusted(20, 0, -20, 0), flags, self.placeholder)
+
+    def _paint_with_opengl(self, painter: QPainter, layer: Any) -> None:
+        """Lines and text go through images, as Qt does not smooth them in OpenGL."""
+        if not ((scene := self.scene) and (view := self.view())):
+            return
+        known = {"view": view, "colours": theme.colours}
+        painter.drawImage(0, 0, self._render(partial(scene.paint_beneath, **known)))
+        for sprites in scene.sprites(view, theme.colours):
+            layer.paint_points(painter, sprites, theme.colours)
+        if not all(mark.beneath for mark in scene.marks):
+            marks = partial(scene.paint_marks, **known, beneath=False)
+            painter.drawImage(0, 0, self._render(marks, clear=True))
 
     def _add_layer(self) -> None:
         try:

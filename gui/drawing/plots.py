@@ -27,6 +27,9 @@ class Plot(pg.PlotWidget):
         self.item.hideButtons()
         self.item.setContentsMargins(4, 6, 8, 2)
         self.box.setMouseEnabled(False, False)
+        for side in ("left", "bottom"):
+            # Only here: called on an axis that has a range, it leaves a hidden factor behind.
+            self.item.getAxis(side).enableAutoSIPrefix(False)
         self._colours = colours
         self.filler: Filler | None = None
         theme.changed.connect(self.refill)
@@ -48,7 +51,6 @@ class Plot(pg.PlotWidget):
             axis.setTextPen(colours.muted)
             axis.setTickFont(small_font(self.font()))
             axis.setStyle(maxTickLevel=1)
-            axis.enableAutoSIPrefix(False)
             axis.setTicks(None)
         if self.filler:
             self.filler(self.item, colours)

@@ -14,7 +14,7 @@ from .axes import paint_axes
 from .camera import Bounds, Camera, Projection
 from .colouring import Colouring, Style
 from .markers import HOLLOW, SELECTED, VARIANTS
-from .marks import Mark
+from .marks import Areas, Mark
 from .points import CROWD, Sprites
 
 PointPainter = Callable[[QPainter, Sprites, QRectF, Colours], None]
@@ -37,7 +37,10 @@ class Scene:
 
     @cached_property
     def bounds(self) -> Bounds:
-        return Bounds.of(self.coords)
+        areas = [np.vstack(mark.outlines) for mark in self.marks if isinstance(mark, Areas)]
+        points = Bounds.of(self.coords)
+        corners = points.centre + np.array([[-1], [1]]) * points.half
+        return Bounds.of(np.vstack([corners, *areas])) if areas else points
 
     def view(self, camera: Camera, bounds: Bounds, rect: QRectF, line: float) -> Projection:
         """The projection for a page, with room for axes whose text is `line` high."""
@@ -87,7 +90,8 @@ class Scene:
         layers = [(seen, 1.0, 0)]
         if self.selection is not None:
             chosen = self.selection if sample is None else self.selection[sample]
-            layers = [(seen & ~chosen, 0.25, 0), (seen & chosen, 1.0, SELECTED)]
+            faint = 0.25 if np.count_nonzero(chosen) > 2 else 0.6
+            layers = [(seen & ~chosen, faint, 0), (seen & chosen, 1.0, SELECTED)]
         for mask, opacity, variant in layers:
             if len(places := np.flatnonzero(mask)):
                 yield self._layer(view, colours, page, places, sample, size, opacity, variant)

@@ -54,6 +54,8 @@ class Choice(Control):
             self.box.addItem("Automatic", None)
         for choice in parameter.choices:
             self.box.addItem(parameter.caption(choice), choice)
+        for words, state in (("Yes", True), ("No", False)) if parameter.kind is bool else ():
+            self.box.addItem(words, state)
         for name in labels if parameter.info.label_column else ():
             self.box.addItem(name, name)
         self.box.currentIndexChanged.connect(self.edited)
@@ -173,9 +175,9 @@ class Typed(Control):
 
 
 def control_for(parameter: Parameter, labels: Sequence[str] = ()) -> Control:
-    if parameter.choices or parameter.info.label_column:
-        return Choice(parameter, labels)
-    if parameter.kind is bool:
+    if parameter.kind is bool and not parameter.automatic:
         return Switch(parameter)
+    if parameter.choices or parameter.info.label_column or parameter.kind is bool:
+        return Choice(parameter, labels)
     plain = parameter.length == 1 and not (parameter.automatic or parameter.info.live)
     return Spinner(parameter) if plain and parameter.kind is not str else Typed(parameter)

@@ -62,6 +62,7 @@ class RunsPanel(QWidget):
             item.setText(
                 1, "running" if not run.result else "" if objective is None else f"{objective:.4g}"
             )
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(1, QColor(theme.colours.muted))
             item.setToolTip(0, tooltip(f"{run.method.title}\n{run.settings}"))
             item.setToolTip(1, tooltip(run.method.objective))

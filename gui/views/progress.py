@@ -74,4 +74,9 @@ class ProgressView(View):
         if steep != plot.getAxis("left").logMode:
             plot.setLogMode(False, steep)
         line.setData(x, y)
+        # Left to itself the range changes during the paint, after the axes have been drawn.
+        heights = np.log10(y) if steep else y
+        plot.getViewBox().setRange(
+            xRange=(0, max(x[-1], 10)), yRange=(heights.min(), heights.max())
+        )
         dot.setData(*(([frame.iteration], [frame.objective]) if frame.objective else ([], [])))

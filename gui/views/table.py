@@ -24,6 +24,8 @@ from ..workspace import Workspace, cell_text
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_MIRRORED = 500  # Qt is slow with many ranges, so a larger selection is only painted
 _NATURAL_ROWS = 50_000
 
@@ -69,6 +71,9 @@ class RowModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
             return self._titles[section]
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            text = section < len(self._extras) and isinstance(self._extras[section][0], str)
+            return _LEFT if text else _RIGHT
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -78,7 +83,7 @@ class RowModel(QAbstractTableModel):
             lit = self._workspace.selection[self.rows[index.row()]]
             return QColor(theme.colours.wash) if lit else None
         if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(self._value(index), str):
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return _RIGHT
         return None
 
     def _value(self, index: Index) -> Any:
@@ -193,6 +198,7 @@ class TableView(View):
         self.table.selectionModel().select(ranges, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._mirroring = False
         if len(places) and self._order is None:
+            self.table.doItemsLayout()
             self.table.verticalScrollBar().setValue(int(places[0]))
         self._show_count()
 

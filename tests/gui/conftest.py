@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from lowdim.engine import sample
+from lowdim.gui import drafts
+from lowdim.gui.app import make_application
+from lowdim.gui.window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    return make_application()
+
+
+class User:
+    """Works the real window, by its menus and with the mouse."""
+
+    def __init__(self, monkeypatch):
+        self.monkeypatch = monkeypatch
+        self.window = MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.bench = self.window.workbench
+        self.workspace = self.bench.workspace
+        self.bench.transport.hurry.trigger()
+
+    def pause(self, seconds):
+        # Unlike QTest.qWait, an event loop lets other threads run.
+        loop = QEventLoop()
+        QTimer.singleShot(int(1000 * seconds), loop.quit)
+        loop.exec()
+
+    def until(self, holds):
+        for _ in range(24_000):
+            if holds():
+                return
+            self.pause(0.005)
+        raise AssertionError("the window never got there")
+
+    def settle(self):
+        for _ in range(2):
+            self.pause(0.002)
+            self.until(lambda: not self.window.jobs.busy())
+
+    def choose(self, *names):
+        """Follow a path through the menus."""
+        menu = self.window.menuBar()
+        for name in names:
+            (action,) = (one for one in menu.actions() if one.iconText().rstrip("…") == name)
+            assert action.isEnabled(), f"{name} is disabled"
+            if menu := action.menu():
+                menu.aboutToShow.emit()
+        action.trigger()
+
+    def with_file(self, path, *names):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            self.monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (str(path), ""))
+        self.choose(*names)
+        self.settle()
+
+    def open(self, path):
+        self.with_file(path, "File", "Open")
+
+    def open_sample(self, name, size=300):
+        self.window.open_with("", lambda: sample(name, size))
+        self.settle()
+
+    def pick_method(self, name, **values):
+        self.bench.method_panel.show_params(name, values)
+
+    def run(self, method=None, **values):
+        if method:
+            self.pick_method(method, **values)
+        QTest.mouseClick(self.bench.run_button, Qt.MouseButton.LeftButton)
+        self.settle()
+        return self.workspace.current
+
+    def drag(
+        self, widget, *points, button=Qt.MouseButton.LeftButton, keys=Qt.KeyboardModifier.NoModifier
+    ):
+        first, *rest = (QPoint(*np.round(point).astype(int).tolist()) for point in points)
+        QTest.mousePress(widget, button, keys, first)
+        for point in rest:
+            QTest.mouseMove(widget, point)
+        QTest.mouseRelease(widget, button, keys, [first, *rest][-1])
+        self.settle()
+
+    @property
+    def complaint(self):
+        banner = self.window.banner
+        return (
+            banner.text.text() if banner.isVisible() and banner.property("role") == "error" else ""
+        )
+
+
+@pytest.fixture
+def new_user(qapp, monkeypatch, tmp_path):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    monkeypatch.setattr(drafts, "_folder", lambda: tmp_path / "unsaved")
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+    users = []
+
+    def make():
+        users.append(User(monkeypatch))
+        return users[-1]
+
+    yield make
+    for user in users:
+        user.bench.document.close()
+        user.window.close()
+        user.window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def iris_csv(tmp_path):
+    iris, path = sample("iris"), tmp_path / "flowers.csv"
+    rows = zip(iris.values, iris.labels["species"], strict=True)
+    lines = (
+        f"plant {n}," + ",".join(map(str, row)) + f",{kind}" for n, (row, kind) in enumerate(rows)
+    )
+    path.write_text("\n".join([f"plant,{','.join(iris.columns)},species", *lines]))
+    return path
