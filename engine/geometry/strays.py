@@ -53,7 +53,7 @@ def _survey(space: Space, used: int) -> Folds:
         _clear_reached(across[rows], proxies[rows], goals[rows], starts, links, max(_DETOUR, k))
 
     in_parallel(search, spans(len(space), 2_048), "Looking for folds")
-    for row in np.flatnonzero(across.any(axis=1)):
+    for row in np.flatnonzero(across.any(axis=1)).tolist():
         report("Looking for folds")
         across[row, across[row]] = _steep(space, near, lonely, row, goals[row, across[row]])
     astray = lonely[near.rows] | lonely[:, None]
