@@ -37,3 +37,16 @@ def mixture(rows: int, columns: int) -> Array:
     points += 2.5 * rng.standard_normal((12, columns))[rng.integers(12, size=rows)]
     points /= np.sqrt(np.arange(1, columns + 1))
     return points
+
+
+def write_csv(path: Path, rows: int) -> Path:
+    """A mixture of 50 columns, with names and a label."""
+    import polars as pl
+
+    points = mixture(rows, 50).round(5)
+    table = pl.DataFrame(points, schema=[f"m{column}" for column in range(50)])
+    group = (pl.col("m0").rank() * 7.99 / rows).cast(int).cast(str)
+    table.select(name="r" + pl.int_range(rows).cast(str), group="g" + group).hstack(
+        table
+    ).write_csv(path)
+    return path

@@ -2,7 +2,10 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -40,3 +43,15 @@ def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
         best, repeats = min(best, time.perf_counter() - began), repeats - 1
         if not repeats:
             return best, result
+
+
+def in_new_process(job: Callable[..., T], *arguments: object) -> T:
+    """For a job whose memory or start-up must not be mixed with the others'."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def peak_gigabytes() -> float:
+    """The most memory that this process has held, as Linux counts it."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 / 1e9

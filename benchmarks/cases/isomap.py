@@ -1,6 +1,5 @@
 """Isomap"""
 
-import tracemalloc
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,7 +14,7 @@ from lowdim.engine.preparing.cache import PreparedCache
 from lowdim.engine.request import make_request
 from lowdim.engine.run import start_run
 
-from ..inputs import fashion, mixture, swiss_roll
+from ..inputs import fashion, swiss_roll
 from ..timing import Row, timed
 
 
@@ -51,28 +50,9 @@ def _dragged(method: str, name: str, values: list[float]) -> Row:
     return Row(job, float(np.median(seconds)), limit=0.05, remark=remark)
 
 
-def _at_scale(method: str, title: str, points: Array) -> Row:
-    tenth = timed(partial(embed, points[::10].copy(), method), 2)[0]
-    tracemalloc.start()
-    whole = timed(partial(embed, points, method))[0]
-    peak = tracemalloc.get_traced_memory()[1] + points.nbytes
-    tracemalloc.stop()
-    return Row(
-        f"{method}, {title} {len(points):,} x {points.shape[1]}",
-        whole,
-        limit=60,
-        remark=f"{whole / tenth:.1f} times the time of a tenth; {peak / 1e9:.1f} GB of arrays",
-        sound=whole <= 12 * tenth and peak < 4e9,
-    )
-
-
 def rows() -> Iterator[Row]:
     yield from _beside_peer("Swiss roll", swiss_roll(5_000))
     yield from _beside_peer("fashion", fashion(5_000))
     yield _dragged("isomap", "k", [4, 6, 8, 10, 14, 20, 30])
     yield _dragged("isomap", "epsilon", [1.5, 2.5, 3.5, 5, 7])
     yield _dragged("similarity-isomap", "divisor", [2, 4, 6, 8, 12, 16])
-    yield _at_scale("isomap", "fashion", fashion(60_000))
-    points = mixture(1_000_000, 50)
-    yield _at_scale("isomap", "mixture", points)
-    yield _at_scale("similarity-isomap", "mixture", points)

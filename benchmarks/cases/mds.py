@@ -15,7 +15,7 @@ from sklearn.metrics import pairwise_distances
 from lowdim.engine import embed
 from lowdim.engine.arrays import Array
 
-from ..inputs import digits, fashion, mixture
+from ..inputs import digits, fashion
 from ..timing import Row, timed
 
 _MONO_MDS = """
@@ -87,10 +87,3 @@ def rows() -> Iterator[Row]:
     yield _nonmetric("digits", digits()[:1_000])
     yield _nonmetric("fashion", fashion(1_000))
     yield _nonmetric("Bray-Curtis", community(1_000), "braycurtis")
-    points = mixture(1_000_000, 50)
-    for method in ("classical-mds", "metric-mds", "nonmetric-mds"):
-        tenth, whole = (timed(partial(embed, part, method))[0] for part in (points[::10], points))
-        remark = f"{whole / tenth:.1f} times the time of 100,000 rows"
-        yield Row(
-            f"{method}, 1,000,000 x 50", whole, limit=60, remark=remark, sound=whole <= 12 * tenth
-        )

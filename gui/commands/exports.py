@@ -30,7 +30,9 @@ class ExportCommands(Commands):
         super().__init__(bench)
         file, edit, workspace = self.window.menus["File"], self.window.menus["Edit"], self.workspace
         file.insertSeparator(self.window.file_menu_end)
-        self.add(file, "&Export coordinates…", self._coordinates, "Ctrl+E", self.has_map)
+        self.coordinates = self.add(
+            file, "&Export coordinates…", self._coordinates, "Ctrl+E", self.has_map
+        )
         self.figure = self.add(
             file, "Export a &figure…", self._choose_figure, "Ctrl+Shift+E", picture="image-outline"
         )

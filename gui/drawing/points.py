@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.arrays import Array
-from ...engine.compiled import fast_kernel
+from ...engine.compiled import fast_kernel, index
 from ..theme import Colours, rgb
 from .markers import OFFSETS, new_image, paint_marker, stamps
 
@@ -101,11 +101,10 @@ def _shade(pixels: Array, x: Array, y: Array, colours: Array, opacity: float, in
     height, width = pixels.shape[0], pixels.shape[1]
     sums = np.zeros((height + 1, width + 1, 4), np.uint32)
     for i in range(len(x)):
-        cell = sums[min(int(y[i] + 0.5), height), min(int(x[i] + 0.5), width)]
-        cell[0] += colours[i, 0]
-        cell[1] += colours[i, 1]
-        cell[2] += colours[i, 2]
-        cell[3] += 1
+        down, across = index(min(y[i] + 0.5, height)), index(min(x[i] + 0.5, width))
+        for c in range(3):
+            sums[down, across, c] += colours[i, c]
+        sums[down, across, 3] += 1
     most = 4
     for row in range(height):
         for column in range(width):
@@ -115,7 +114,8 @@ def _shade(pixels: Array, x: Array, y: Array, colours: Array, opacity: float, in
             most = max(most, sums[row, column, 3])
     for row in range(height):
         for column in range(width):
-            if count := sums[row, column, 3]:
+            count = sums[row, column, 3]
+            if count > 0:
                 density = np.log(np.float32(count)) / np.log(np.float32(most))
                 strength, depth = opacity * min(0.4 + density, 1), 0.45 * density**4
                 for c in range(3):

@@ -9,6 +9,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist
 
 from lowdim.engine import score
+from lowdim.engine.data.coerce import as_dataset
 from lowdim.gui.commands import running
 from lowdim.gui.dialogs.sweep import SweepDialog
 from lowdim.gui.drawing.marks import Areas, Texts, Vectors
@@ -214,3 +215,22 @@ def test_rows_and_maps_are_added_from_files(user, iris_csv, tmp_path):
     user.until(lambda: user.workspace.current.scores)
     assert user.workspace.current.name == "theirs"
     assert user.workspace.current.scores["sammon_stress"] < 0.005
+
+
+def test_a_crowd_shows_its_density_and_can_be_lassoed(user):
+    points = np.random.default_rng(0).normal(size=(200_000, 2))
+    user.window.open_with("", lambda: as_dataset(points))
+    user.settle()
+    user.run("pca")
+    canvas = user.bench.map.canvas
+    view, image = canvas.view(), canvas.grab().toImage()
+    core, flank, edge = (
+        np.mean([image.pixelColor(int(x), int(y) + down).lightness() for down in range(-5, 6)])
+        for x, y in view(np.array([[0.1, 0.1], [2.2, 0.1], [3.3, 0.1]]))
+    )
+    assert core + 15 < flank < edge - 15
+
+    user.choose("View", "Box select")
+    user.drag(canvas, *view(np.array([[0.0, 0], [2, 2]])))
+    inside = ((canvas.scene.coords > 0) & (canvas.scene.coords < 2)).all(axis=1)
+    assert np.mean(user.workspace.selection != inside) < 0.01
