@@ -1,6 +1,8 @@
 """Work that runs off the GUI thread, and can be stopped."""
 
 import inspect
+import os
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -42,6 +44,9 @@ class Job(QThread):
         self.stopping.set()
 
     def run(self) -> None:
+        if sys.platform == "linux":
+            # There Qt's priorities do nothing, and this acts on the thread and those it starts.
+            os.nice(4)
         try:
             with listening(self._hear):
                 result = self._work()
@@ -90,7 +95,7 @@ class Jobs(QObject):
         job.produced.connect(self._deliver)
         job.failed.connect(self._fail)
         job.finished.connect(self._retire)
-        job.start()
+        job.start(QThread.Priority.LowPriority)
         self.changed.emit()
         return job
 

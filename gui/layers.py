@@ -9,6 +9,7 @@ from ..engine.arrays import Array
 from ..engine.errors import LowdimError
 from ..engine.exhibits import Arrows, Cells, Chart, Exhibit, Links, Markers, Net
 from ..engine.quality.explain import fit_column, group_ellipse, group_hull
+from .drawing.camera import Bounds
 from .drawing.marks import (
     Areas,
     Lines,
@@ -46,11 +47,20 @@ def layer_states(workspace: Workspace, exhibits: Sequence[Exhibit]) -> dict[str,
 
 
 def scene_of(
-    workspace: Workspace, coords: Array, marks: list[Mark], axis_names: list[str]
+    workspace: Workspace, coords: Array, extent: Bounds, marks: list[Mark], axis_names: list[str]
 ) -> Scene:
     hollow = workspace.prepared.hollow if workspace.prepared else None
     selection = workspace.selection if workspace.selection.any() else None
-    return Scene(coords, workspace.colouring, workspace.style, selection, hollow, marks, axis_names)
+    return Scene(
+        coords,
+        workspace.colouring,
+        workspace.style,
+        selection,
+        hollow,
+        marks,
+        axis_names,
+        extent=extent,
+    )
 
 
 def map_scene(workspace: Workspace, frame: Snapshot, annotated: bool = True) -> Scene:
@@ -65,11 +75,17 @@ def map_scene(workspace: Workspace, frame: Snapshot, annotated: bool = True) -> 
         marks += _annotations(workspace, coords)
     if states[NAMES]:
         marks.append(Texts(coords, workspace.data.names, first=workspace.selection))
-    return scene_of(workspace, coords, marks, [f"Axis {n + 1}" for n in range(coords.shape[1])])
+    return scene_of(
+        workspace, coords, frame.bounds, marks, [f"Axis {n + 1}" for n in range(coords.shape[1])]
+    )
 
 
 def original_scene(
-    workspace: Workspace, coords: Array, names: list[str], place: Callable[[Array], Array]
+    workspace: Workspace,
+    coords: Array,
+    extent: Bounds,
+    names: list[str],
+    place: Callable[[Array], Array],
 ) -> Scene:
     """`place` takes points of the prepared data's space to this view's."""
     exhibits = workspace.shown.exhibits if workspace.shown else ()
@@ -78,7 +94,7 @@ def original_scene(
     marks = [*_links(shown, coords), *_annotations(workspace, coords)]
     for net in (exhibit for exhibit in shown if isinstance(exhibit, Net)):
         marks.append(LinesOnTop(place(net.nodes), net.pairs, Stroke(opacity=0.6)))
-    return scene_of(workspace, coords, marks, names)
+    return scene_of(workspace, coords, extent, marks, names)
 
 
 def _links(exhibits: Sequence[Exhibit], coords: Array) -> Iterator[Mark]:

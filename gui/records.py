@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..engine.preparing.cache import PreparedCache
 from ..engine.preparing.prepare import PREPARATION, Prepared
 from ..engine.registry import Method
 from ..engine.request import parameters_for
+from .drawing.camera import Bounds
 
 if TYPE_CHECKING:
     from ..engine.quality.assess import Assessment
@@ -37,6 +39,10 @@ class Snapshot:
     exhibits: Sequence[Exhibit] = ()
     caption: str = ""  # for a frame that is not an iteration
 
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds.of(drawable(self.coords))
+
 
 class History:
     """A run's frames within a fixed amount of memory. The worker adds while the window reads."""
@@ -46,8 +52,6 @@ class History:
         self.curve = list(curve)  # each iteration with its objective
 
     def add(self, frame: Snapshot) -> None:
-        if frame.objective is not None:
-            self.curve.append((frame.iteration, frame.objective))
         if len(self.frames) >= min(_HISTORY_FRAMES, max(4, _HISTORY_BYTES // frame.coords.nbytes)):
             # The gaps are closed up where they are narrowest, so the whole run stays covered.
             iterations = np.array([kept.iteration for kept in (*self.frames, frame)])

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ..engine.embedding import Embedding
 from ..engine.errors import LowdimError
 from ..engine.request import make_request
+from .drawing.points import FLUID_ROWS
 from .records import RunRecord
 from .worker import Pace, RunWorker
 from .workspace import Workspace
@@ -31,7 +32,7 @@ class Runner(QObject):
         self.record: RunRecord | None = None
         self._waiting: tuple[str, dict[str, Any]] | None = None
         self._began, self._followed = 0.0, False
-        self._timer = QTimer(self, interval=30)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         workspace.data_changed.connect(self._reset)
 
@@ -71,7 +72,7 @@ class Runner(QObject):
             workspace.edited.emit()
 
         workspace.jobs.start(_LANE, worker, finish, on_end=self._end)
-        self._timer.start()
+        self._timer.start(30 if len(workspace.data) <= FLUID_ROWS else 200)
         self.started.emit()
         self.changed.emit()
 

@@ -204,7 +204,9 @@ class MainWindow(QMainWindow):
 
 
 def _import_workbench() -> Any:
-    return import_module(".workbench", __package__)
+    module = import_module(".workbench", __package__)
+    module.import_ahead()
+    return module
 
 
 def _local_files(content: Any) -> list[Path]:

@@ -1,7 +1,10 @@
 """The page on which data is mapped: it puts the panels, views and commands together."""
 
+import gc
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QSettings, Qt
@@ -51,9 +54,19 @@ if TYPE_CHECKING:
     from .window import MainWindow
 
 
-def get_ready_for(rows: int) -> None:
-    """The slow part of showing data for the first time, which another thread can do."""
+@cache
+def import_ahead() -> None:
+    """Import on another thread what the GUI thread would otherwise stall on."""
     all_methods()
+    for module in ("superqt", "qtawesome", ".drawing.opengl"):
+        with suppress(ImportError, AttributeError):
+            import_module(module, __package__)
+    compile_kernels(crowded=False)
+    # What is loaded by now stays, and a full collection over it would take a fifth of a second.
+    gc.freeze()
+
+
+def get_ready_for(rows: int) -> None:
     compile_kernels(crowded=rows > CROWD)
 
 

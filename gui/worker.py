@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..engine.embedding import Embedding, Frame
@@ -22,6 +23,20 @@ class Pace:
     full_speed: bool = False
 
 
+class _Sparing:
+    """Records frames, but skips some where that would slow a hurried run by over a fifth."""
+
+    def __init__(self, record: Callable[[Frame], None]) -> None:
+        self._record, self._due, self._last = record, 0.0, None
+
+    def __call__(self, frame: Frame | None, surely: bool) -> None:
+        began = time.perf_counter()
+        if frame and frame is not self._last and (surely or began >= self._due):
+            self._record(frame)
+            cost = time.perf_counter() - began
+            self._due, self._last = began + 6 * cost * (cost > _CHEAP), frame
+
+
 class RunWorker(Job):
     def __init__(
         self, cache: PreparedCache, request: Request, history: History, pace: Pace
@@ -38,19 +53,16 @@ class RunWorker(Job):
         self.paused = True
 
     def _pull(self) -> Embedding:
-        run, frame, recorded = start_run(self._cache, self._request), None, None
-        done, due, clock, ending = 0.0, 0.0, None, {}
+        run, frame, ending = start_run(self._cache, self._request), None, {}
+        curve, pictures = _Sparing(self._record_error), _Sparing(self._record_picture)
+        done, clock = 0.0, None
         try:
             for frame in run:
-                now = time.perf_counter()
-                self._lead += frame.progress - done - (now - (clock or now)) / self._pace.seconds
-                self._lead, done = max(self._lead, -0.05), frame.progress
-                if now >= due or self.paused or self._ahead():
-                    recorded = self._record(frame)
-                    cost = time.perf_counter() - now
-                    # Watching must not take more than a quarter of a hurried run's time.
-                    due = now + 4 * cost * (cost > _CHEAP)
-                    self._lead -= cost / self._pace.seconds
+                self._lead, done = max(self._lead, -0.05) + frame.progress - done, frame.progress
+                clock = clock or time.perf_counter()
+                for record in (curve, pictures):
+                    record(frame, surely=self.paused or self._ahead(since=clock))
+                self._lead -= (time.perf_counter() - clock) / self._pace.seconds
                 self._hear("", done)
                 if done < 1:
                     self._wait()
@@ -60,17 +72,23 @@ class RunWorker(Job):
                 raise
             ending = {"stop_at": frame.iteration} if frame.progress < 1 else {}
         with listening(lambda _stage, _fraction: None):
-            if frame and frame is not recorded:
-                self._record(frame)
+            for record in (curve, pictures):
+                record(frame, surely=True)
             result = run.result()
         return replace(result, request=result.request | ending)
 
-    def _record(self, frame: Frame) -> Frame:
-        self._history.add(Snapshot(frame.iteration, frame.coords, frame.objective, frame.exhibits))
-        return frame
+    def _record_error(self, frame: Frame) -> None:
+        if frame.objective is not None:
+            self._history.curve.append((frame.iteration, frame.objective))
 
-    def _ahead(self) -> bool:
-        return self._lead > 0 and not self._pace.full_speed
+    def _record_picture(self, frame: Frame) -> None:
+        snapshot = Snapshot(frame.iteration, frame.coords, frame.objective, frame.exhibits)
+        _ = snapshot.bounds  # Worked out here, so that the GUI thread need not.
+        self._history.add(snapshot)
+
+    def _ahead(self, since: float | None = None) -> bool:
+        spent = 0 if since is None else (time.perf_counter() - since) / self._pace.seconds
+        return self._lead > spent and not self._pace.full_speed
 
     def _wait(self) -> None:
         while self.paused or self._ahead():

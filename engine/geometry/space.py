@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..arrays import Array, Table
+from ..arrays import Array, Table, is_sparse
 from ..compiled import index, kernel
 from ..memory import require_memory
 from ..threads import in_parallel, spans
@@ -116,7 +116,15 @@ class PointSpace(Space):
         return between(described, self._points, self.metric, sizes, self._sizes)
 
     def take(self, rows: Array, dtype: DTypeLike = np.float64) -> Space:
-        points = self._points[rows].astype(dtype, copy=False)
+        if is_sparse(self._points):
+            points = self._points[rows].astype(dtype)
+        else:
+            points = np.empty((len(rows), self._points.shape[1]), dtype)
+
+            def gather(part: slice) -> None:
+                points[part] = self._points[rows[part]]
+
+            in_parallel(gather, spans(len(rows), 2**17 // points.shape[1]))
         return PointSpace(points, self.metric, self.weights[rows], self.unit)
 
 

@@ -13,6 +13,7 @@ _ORDERING = 0.3  # the map's broad order is settled by this step
 _ORDERING_FALL = 0.2
 _SLOWEST, _FASTEST = 0.075, 0.55  # the step's logarithm falls by this much in an iteration
 _PATIENCE = 0.4
+_COARSE = 0.03  # above this step the jitter is greater than the error of using only some pairs
 # A row finds its place in so many moves, however many rows there are to take them from.
 _FEWEST_ROUNDS, _MOST_ROUNDS = 500, 2_000
 # A random start untangles within some dozens of rounds. Short first iterations let that be seen.
@@ -55,8 +56,12 @@ def anneal(
         if len(queue) < length:
             fresh = rng.permuted(np.tile(np.arange(count), (4 * passes, 1)), axis=1)
             queue = np.concatenate([queue, fresh.ravel()])
-        rounds, queue, before = queue[:length], queue[length:], axes
-        axes, next_step = axes.copy(), step * math.exp(-fall)
+        if count > length and step > _COARSE:
+            # Rounds that stay in the processor's cache are nearly twice as quick as fresh ones.
+            rounds = rng.permutation(queue[:length])
+        else:
+            rounds, queue = queue[:length], queue[length:]
+        before, axes, next_step = axes, axes.copy(), step * math.exp(-fall)
         pairs.relax(axes, rates, rounds, step, next_step)
         step = next_step
         yield axes, shown + (1 - shown) * math.log(hottest / step) / math.log(hottest / coldest)

@@ -74,10 +74,11 @@ def place_by_stress(targets: Array, coords: Array, weights: Array, sammon: bool)
 def _majorise(
     out: Array, targets: Array, axes: tuple[Array, ...], masses: Array, sammon: bool
 ) -> None:
-    """Start beside the nearest fitted row, and take over-relaxed Guttman steps."""
+    """Start beside the nearest fitted row, and take lengthened Guttman steps."""
     dims, count = len(axes), index(len(masses))
     weight, pull = np.empty(len(masses), np.float32), np.empty(len(masses), np.float32)
     force, spot = np.empty(len(masses), np.float32), np.empty(dims, np.float32)
+    last = np.empty(dims, np.float32)
     for i in range(len(out)):
         total, least, typical = np.float32(0), np.float32(1e30), np.float32(0)
         for j in range(count):
@@ -92,20 +93,28 @@ def _majorise(
             closest += 1
         for q in range(dims):
             spot[q] = axes[q][closest]
-        settled = (2e-4 * typical / total) ** 2
+        settled, stride = (5e-4 * typical / total) ** 2, 1.5
+        last[:] = 0
         for _ in range(60):
             for j in range(count):
                 squared = np.float32(1e-30)
                 for q in range(dims):
                     squared += (spot[q] - axes[q][j]) * (spot[q] - axes[q][j])
                 force[j] = pull[j] / np.sqrt(squared) - weight[j]
-            moved = 0.0
+            moved = before = turned = 0.0
             for q in range(dims):
                 move, here, axis = np.float32(0), spot[q], axes[q]
                 for j in range(count):
                     move += force[j] * (here - axis[j])
-                spot[q] += 1.7 * move / total
-                moved += (move / total) ** 2
+                move /= total
+                moved, before = moved + move * move, before + last[q] * last[q]
+                turned += last[q] * (last[q] - move)
+                last[q] = move
+            # Barzilai and Borwein: how the pull changed along the last step shows the curvature.
+            if before > 0:
+                stride = min(max(stride * before / turned, 1.0), 8.0) if turned > 0 else 4.0
+            for q in range(dims):
+                spot[q] += stride * last[q]
             if moved < settled:
                 break
         for q in range(dims):

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from PIL import Image
 
 from ...engine.progress import report
 from ...engine.saving.files import replacing
 from .camera import Camera
-from .figure import Page, figure_image, scene_drawing
+from .figure import Page, figure_image, pillow_image, scene_drawing
 from .scene import Scene
 
 T = TypeVar("T")
@@ -25,16 +26,12 @@ def some_frames(frames: Sequence[T]) -> list[T]:
 
 
 def save_gif(path: Path, scenes: Sequence[Scene], captions: Sequence[str], camera: Camera) -> None:
-    from PIL import Image
-
     images, bounds = [], scenes[0].bounds
     for scene, caption in zip(scenes, captions, strict=True):
         report("Drawing frames", len(images) / len(scenes))
         bounds = bounds.toward(scene.bounds).toward(scene.bounds)
         drawn = figure_image(scene_drawing(scene, camera, bounds), Page(dpi=110, title=caption))
-        pixels = bytes(drawn.constBits())
-        image = Image.frombytes("RGB", (drawn.width(), drawn.height()), pixels, "raw", "BGRX")
-        images.append(image.quantize(method=Image.Quantize.FASTOCTREE))
+        images.append(pillow_image(drawn).quantize(method=Image.Quantize.FASTOCTREE))
     pauses = [70] * (len(images) - 1) + [2_000]
     with replacing(path) as draft:
         images[0].save(draft, save_all=True, append_images=images[1:], duration=pauses, loop=0)

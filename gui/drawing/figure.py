@@ -1,9 +1,11 @@
 """Figures for print: PNG at any resolution, and SVG and PDF as true vectors."""
 
+import io
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from PIL import Image
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -123,13 +125,22 @@ def figure_image(drawing: Drawing, page: Page) -> QImage:
     return image
 
 
+def pillow_image(image: QImage) -> Image.Image:
+    size = image.width(), image.height()
+    return Image.frombytes("RGB", size, image.constBits(), "raw", "BGRX")  # type: ignore
+
+
 def figure_bytes(drawing: Drawing, page: Page, suffix: str) -> bytes:
     """Made in memory, as Qt's writers do not tell of a full disk."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     if suffix == ".png":
-        figure_image(drawing, page).save(buffer, "PNG")  # type: ignore
-    elif suffix == ".svg":
+        # Qt's encoder would hold the interpreter, and with it the window.
+        pillow_image(figure_image(drawing, page)).save(
+            png := io.BytesIO(), "PNG", dpi=(page.dpi,) * 2
+        )
+        return png.getvalue()
+    if suffix == ".svg":
         svg = QSvgGenerator()
         svg.setOutputDevice(buffer)
         svg.setResolution(_UNITS_PER_INCH)

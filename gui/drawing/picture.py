@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QWidget
 
 from ..theme import theme
 from .camera import Bounds, Camera, Projection
-from .points import paint_pixels
+from .points import FLUID_ROWS, paint_pixels
 from .scene import Scene, small_font
 from .support import opengl_works
 
@@ -46,7 +46,7 @@ class Picture(QWidget):
         """With `glide`, the view moves smoothly to the scene's bounds, and does not jitter."""
         same_kind = bool(scene and self.scene and scene.solid == self.scene.solid)
         self.scene = scene
-        if glide and same_kind:
+        if glide and same_kind and scene and len(scene.coords) <= FLUID_ROWS:
             self._ease()
         else:
             self._bounds = scene.bounds if scene else None

@@ -14,6 +14,8 @@ from .markers import OFFSETS, new_image, paint_marker, stamps
 
 # More points than this hide each other, so their density is shown instead.
 CROWD = 40_000
+# More rows than this are drawn too slowly to be worth animating smoothly.
+FLUID_ROWS = 250_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ class Scene:
     marks: Sequence[Mark] = ()
     axis_names: list[str] = field(default_factory=list)
     bare: bool = False  # no axes
+    extent: Bounds | None = None  # that of `coords`, if it is known
 
     @property
     def solid(self) -> bool:
@@ -38,7 +39,7 @@ class Scene:
     @cached_property
     def bounds(self) -> Bounds:
         areas = [np.vstack(mark.outlines) for mark in self.marks if isinstance(mark, Areas)]
-        points = Bounds.of(self.coords)
+        points = self.extent or Bounds.of(self.coords)
         corners = points.centre + np.array([[-1], [1]]) * points.half
         return Bounds.of(np.vstack([corners, *areas])) if areas else points
 

@@ -124,6 +124,9 @@ class Typed(Control):
 
     def set_value(self, value: Any) -> None:
         self.box.setText("" if value is None else spelled(value))
+        if value is None and self.parameter.length is None:
+            clear_layout(self._slider_rows)
+            self.sliders = []
         self._place_sliders(value)
 
     def suggest(self, chosen: Any) -> None:

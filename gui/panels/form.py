@@ -47,6 +47,8 @@ class ParameterForm(QWidget):
                 if parameter.info.rare == rare:
                     add_field(self._form, parameter.label, control, parameter.info.help)
                     control.edited.connect(self._update_rows)
+                    if parameter.length is not None:
+                        control.edited.connect(self.forget_lists)
                     control.edited.connect(self.edited)
                     control.dragged.connect(self.dragged)
         self.set_values({})
@@ -64,6 +66,12 @@ class ParameterForm(QWidget):
             control.set_value(values.get(name, control.parameter.default))
             self._unfolded |= control.parameter.info.rare and name in values
         self._update_rows()
+
+    def forget_lists(self) -> None:
+        """How many numbers a list needs depends on the other parameters."""
+        for control in self.controls.values():
+            if control.parameter.length is None:
+                control.set_value(control.parameter.default)
 
     def mark(self, error: LowdimError) -> None:
         if control := self.controls.get(error.parameter or ""):

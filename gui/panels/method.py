@@ -39,6 +39,7 @@ class MethodPanel(QWidget):
         self._when = label("", "muted", wrap=True)
         self.flat, self.solid = configured(QRadioButton("2-D"), checked=True), QRadioButton("3-D")
         self.solid.toggled.connect(self._describe)
+        self.solid.toggled.connect(lambda: self.form.forget_lists())
         dims = form_layout()
         add_field(
             dims, "Dimensions", holder(row(self.flat, self.solid, None)), SHARED["dims"].info.help

@@ -1,6 +1,7 @@
 """The data itself in 3-D: three of its columns, or its principal components."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QStringListModel
@@ -11,6 +12,7 @@ from ...engine.geometry.components import principal_components
 from ...engine.geometry.scaling import principal_coordinates
 from ...engine.preparing.cache import PreparedCache
 from ...engine.preparing.prepare import Prepared
+from ..drawing.camera import Bounds
 from ..drawing.figure import Drawing, scene_drawing
 from ..layers import original_scene
 from ..pane import LinkedCanvas, View
@@ -25,6 +27,10 @@ class _Axes:
     names: list[str]
     directions: Array | None = None  # in the prepared columns
     origin: Array | float = 0.0
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds.of(self.coords)
 
     def place(self, points: Array) -> Array:
         if self.directions is None or points.shape[1] != len(self.directions):
@@ -128,5 +134,6 @@ class OriginalView(View):
     def _refresh(self) -> None:
         axes, self.canvas.camera = self._axes, self.workspace.cameras["original"]
         self.canvas.show_scene(
-            axes and original_scene(self.workspace, axes.coords, axes.names, axes.place)
+            axes
+            and original_scene(self.workspace, axes.coords, axes.bounds, axes.names, axes.place)
         )
