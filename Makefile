@@ -28,7 +28,7 @@ bench: .venv/.bench
 
 pictures: .venv/.docs
 	@$(SYSTEM) window tests
-	for script in docs/figures/*.py; do $(XVFB) $(BIN)/python $$script || exit 1; done
+	for script in docs/figures/*.py; do PYTHONPATH=. $(XVFB) $(BIN)/python $$script || exit 1; done
 
 constraints: .venv/.dev .venv/.bench .venv/.docs
 	$(BIN)/python -m pip list --format freeze --exclude lowdim --exclude pip > constraints.txt

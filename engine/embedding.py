@@ -97,6 +97,11 @@ class Embedding:
         out[new.placed] = coords
         return out
 
+    def value_near(self, name: str) -> Any:
+        """A parameter's value, or for one that was not used, a value that would be sensible."""
+        used = self.params.get(name)
+        return self.details.get("hints", {}).get(name) if used is None else used
+
     def extended(self, data: Dataset, more: Dataset) -> "Embedding":
         """This map for `data`, which is its own rows followed by `more`, with those placed."""
         prepared = within(self.fit.prepared, data, np.arange(len(self.coords)))

@@ -27,6 +27,7 @@ class Param:
     rare: bool = False  # folded away in the panel
     live: bool = False  # a slider, which remakes the map as it is dragged
     only_when: tuple[str, Any] | None = None  # another parameter, and the value that it must have
+    instead_of: str = ""  # another parameter, which must be automatic while this one is given
     captions: Mapping[str, str] = field(default_factory=dict)  # for choices, also accepted as names
     label_column: bool = False  # names one of the data's labels
 

@@ -30,6 +30,7 @@ class Task:
     targets: Array = field(default_factory=lambda: np.empty(0, int))
     notes: list[str] = field(default_factory=list)
     chosen: dict[str, Any] = field(default_factory=dict)  # parameters that were left automatic
+    hints: dict[str, float] = field(default_factory=dict)  # where an unused one's slider starts
 
     def rng(self, *stream: int) -> np.random.Generator:
         """A fresh generator: the same one for the same seed and stream."""

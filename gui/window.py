@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
         if opengl_works():
             # Qt makes the window anew, with a blink, when it gets its first OpenGL child.
             QOpenGLWidget(self).hide()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 860)))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1400, 880)))
         self.restoreGeometry(QSettings().value("geometry", QByteArray(), QByteArray))  # type: ignore
         QTimer.singleShot(0, self, self._offer_recovery)
         QTimer.singleShot(120, self, self._load_workbench)

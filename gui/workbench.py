@@ -87,7 +87,7 @@ class Workbench(QWidget):
         self.notes = NotesBar(workspace, self.runs.keep_units, self.files.transpose)
         self._splitters: dict[str, QSplitter] = {}
         body = self._split(
-            "body", Qt.Orientation.Horizontal, {self._sidebar(): 290, self._stage(): 1_050}
+            "body", Qt.Orientation.Horizontal, {self._sidebar(): 300, self._stage(): 1_050}
         )
         body.setStretchFactor(1, 1)
         self.setLayout(column((body, 1), self.notes, margin=8, spacing=2))

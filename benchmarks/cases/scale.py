@@ -12,6 +12,8 @@ from scipy.spatial.distance import pdist
 
 from lowdim.engine import Dataset, embed, iterate
 from lowdim.engine.data.coerce import as_dataset
+from lowdim.engine.geometry.neighbours import nearest, neighbours
+from lowdim.engine.preparing.prepare import prepare
 from lowdim.engine.registry import all_methods
 
 from ..inputs import fashion, mixture
@@ -30,6 +32,8 @@ def _million(method: str) -> Row:
     small = timed(partial(embed, _labelled(1_000), method), 2)[0]
     tenth = timed(partial(embed, _labelled(100_000), method), 2 if method in _PROMISED else 1)[0]
     data = _labelled(1_000_000)
+    if method in _PROMISED:
+        embed(data, method)  # Both sizes are timed warm.
     began = time.perf_counter()
     arrivals = [time.perf_counter() - began for _ in iterate(data, method)]
     whole, peak, promised = arrivals[-1], peak_gigabytes(), method in _PROMISED
@@ -73,8 +77,20 @@ def _shaped(method: str, kind: str) -> Row:
     return Row(job, seconds, remark=f"peak {peak_gigabytes():.1f} GB")
 
 
+def _approximate_neighbours() -> Row:
+    space = prepare(as_dataset(mixture(250_000, 50))).space
+    seconds, found = timed(partial(neighbours, space, 15))
+    exact_seconds, exact = timed(partial(nearest, space, space.points[::100], 16))
+    recall = (found.rows[::100, :, None] == exact.rows[:, None]).any(axis=2).mean()
+    remark = f"finds {recall:.1%} of the true ones; the peer is timed on a hundredth"
+    return Row(
+        "15 neighbours of 250,000 x 50", seconds, "exact search", 100 * exact_seconds, remark=remark
+    )
+
+
 def rows() -> Iterator[Row]:
     yield _all_of_fashion()
+    yield _approximate_neighbours()
     for method in all_methods():
         yield in_new_process(_million, method)
     for kind in ("wide", "sparse"):

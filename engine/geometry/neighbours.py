@@ -10,6 +10,7 @@ from ..compiled import index, kernel
 from ..errors import LowdimError
 from ..threads import in_parallel, spans
 from ..wording import counted
+from . import approximate
 from .space import Space
 
 _TREE_COLUMNS = 6
@@ -62,6 +63,12 @@ def _search(space: Space, described: Table, k: int) -> Neighbours:
     count = len(space) if own else described.shape[0]
     found = Neighbours(np.empty((count, k), np.int64), np.empty((count, k)))
     tree = _tree(space)
+    if own and tree is None and approximate.is_worthwhile(space):
+        _select(
+            found.rows, found.distances, *approximate.likely_neighbours(space, k), np.arange(count)
+        )
+        space.remarks.append("With so many rows, each one's neighbours were found approximately.")
+        return found
 
     def search(rows: slice) -> None:
         skipped = np.arange(rows.start, rows.stop) if own else np.full(rows.stop - rows.start, -1)

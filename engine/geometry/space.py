@@ -29,6 +29,7 @@ class Space(ABC):
     def __init__(self, weights: Array, unit: float) -> None:
         self.weights = weights
         self.unit = unit
+        self.remarks: list[str] = []  # on what is in the cache, for the notes of runs that use it
         self.cache: dict[Hashable, Any] = {}
 
     def __len__(self) -> int:

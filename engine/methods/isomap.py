@@ -42,12 +42,13 @@ _Layout = Annotated[
 ]
 _TRAITS = {
     "family": "Manifold",
-    "objective": "Residual variance",
+    "objective": "Geodesic residual",
     "keeps_units": True,
     "bytes_per_pair": 16,
 }
 # A new row enters a radius graph through this many of its nearest rows.
 _ENTRIES = 10
+_PUBLISHED_DIVISOR = 8.0
 
 
 @method("isomap", "Isomap", reference="Tenenbaum, de Silva & Langford 2000", **_TRAITS)
@@ -62,6 +63,7 @@ def isomap(
             label="Neighbours (K)",
             min=1,
             live=True,
+            instead_of="epsilon",
         ),
     ] = None,
     epsilon: Annotated[
@@ -72,6 +74,7 @@ def isomap(
             min=0,
             above_min=True,
             live=True,
+            instead_of="k",
         ),
     ] = None,
     geodesics: _Geodesics = "auto",
@@ -106,6 +109,7 @@ def isomap(
         task.notes.append(f"Chose K = {best.size}{_among(sizes)}.")
         charts = _chart("K", sizes, tried, best.size)
     _record(task, best, geodesics, repair)
+    task.hints["epsilon"] = float(np.quantile(best.survey.graph.lengths, 0.9) * space.unit)
     entries = _ENTRIES if epsilon else int(best.size)
     yield from map_geodesics(task, best, layout, entries, charts)
 
@@ -150,6 +154,7 @@ def similarity_isomap(
         same = f", as divisor {divisor:.4g} does in these units" if divisor else ""
         task.notes.append(f"Chose to join rows up to {best.size * unit:.4g} apart{same}.")
         charts = _chart("Divisor", [rule.divisor(size * unit) for size in sizes], tried, divisor)
+    task.hints["divisor"] = _PUBLISHED_DIVISOR
     _record(task, best, geodesics, repair)
     yield from map_geodesics(task, best, layout, _ENTRIES, charts)
 

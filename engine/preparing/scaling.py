@@ -76,11 +76,11 @@ def chunks(table: Array) -> list[slice]:
 
 def reason_to_standardise(stats: ColumnStats, columns: list[str]) -> str | None:
     """The note to show if the columns seem to be in different units."""
-    varying, cells = stats.varying, stats.table.shape[0] * stats.table.shape[1]
+    varying = stats.varying
     scores = ((stats.low < 0) & (stats.high > 0))[varying].all()
     if scores or _form_a_series(columns):
         return None
-    if stats.low.min() >= 0 and np.count_nonzero(stored(stats.table)) < cells * 2 / 3:
+    if stats.low.min() >= 0 and _are_often_zero(stats):
         return None
     spread = stats.deviation[varying]
     if spread.max() <= _SPREAD_RATIO * spread.min():
@@ -90,6 +90,14 @@ def reason_to_standardise(stats: ColumnStats, columns: list[str]) -> str | None:
     return (
         f"{counted(len(spread), 'column')} standardised: {widest} held {share:.1%} of the variance."
     )
+
+
+def _are_often_zero(stats: ColumnStats) -> bool:
+    """Whether over a third of the cells are zero, not counting yes-or-no columns among others."""
+    table = stats.table
+    flags = np.flatnonzero((stats.high == 1) & (stats.high.max() > 1))
+    filled = np.count_nonzero(stored(table)) - np.count_nonzero(stored(table[:, flags]))
+    return filled < table.shape[0] * (table.shape[1] - len(flags)) * 2 / 3
 
 
 def _form_a_series(columns: list[str]) -> bool:

@@ -65,7 +65,10 @@ class ArchiveWriter:
 
     def _store_array(self, array: np.ndarray) -> str:
         name = self._next_name("npy")
-        with self._archive.open(name, "w", force_zip64=True) as member:
+        entry = zipfile.ZipInfo(name)
+        # Large arrays of measurements take long to compress, and hardly shrink.
+        entry.compress_type = zipfile.ZIP_DEFLATED if array.nbytes < 2**21 else zipfile.ZIP_STORED
+        with self._archive.open(entry, "w", force_zip64=True) as member:
             plain = array.astype(str) if array.dtype.hasobject else array
             np.lib.format.write_array(member, plain, allow_pickle=False)
         return name

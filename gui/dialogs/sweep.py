@@ -110,7 +110,8 @@ class SweepDialog(QDialog):
         params = self._params | dict([parameter.info.only_when] if parameter.info.only_when else [])
         usual = start_run(cache, make_request(method.name, params)).finish()
         prepared, current = RunRecord.of("", usual).judged_by(cache), usual.params[name]
-        for value in sweep_values(parameter, current, len(prepared.space)):
+        params.pop(parameter.info.instead_of, None)
+        for value in sweep_values(parameter, usual.value_near(name), len(prepared.space)):
             try:
                 result = start_run(
                     cache, make_request(method.name, params | {name: value})

@@ -31,8 +31,8 @@ class Control(QWidget):
     def set_value(self, value: Any) -> None:
         """Show a value, without telling anyone."""
 
-    def suggest(self, chosen: Any) -> None:
-        """Hear what the last run used for this parameter."""
+    def suggest(self, chosen: Any, near: Any) -> None:
+        """Hear what the last run used for this parameter, and a sensible value if it used none."""
 
     def mark(self, faulty: bool) -> None:
         if bool(self.editor.property("faulty")) != faulty:
@@ -117,7 +117,7 @@ class Typed(Control):
         self._slider_rows = column(spacing=0)
         self._span, self._numbers = (0.0, 1.0), list[float]()
         self._hold(self.box, self._slider_rows)
-        self.suggest(None)
+        self.suggest(None, None)
 
     def value(self) -> Any:
         return self.parameter.parsed(self.box.text())
@@ -129,13 +129,13 @@ class Typed(Control):
             self.sliders = []
         self._place_sliders(value)
 
-    def suggest(self, chosen: Any) -> None:
+    def suggest(self, chosen: Any, near: Any) -> None:
         if self.parameter.automatic and not self.box.text():
             self.box.setPlaceholderText(
                 "Automatic" if chosen is None else f"Auto: {spelled(chosen)}"
             )
         if not any(slider.isSliderDown() or slider.hasFocus() for slider in self.sliders):
-            self._place_sliders(chosen)
+            self._place_sliders(near)
 
     def _place_sliders(self, value: Any) -> None:
         if not self.parameter.info.live or value is None:

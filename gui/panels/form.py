@@ -1,6 +1,7 @@
 """A form generated from declared parameters."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -22,7 +23,7 @@ def form_layout() -> QFormLayout:
 def add_field(form: QFormLayout, name: str, field: QWidget, tip: str) -> None:
     """Names are all one width, so that the fields of separate forms line up."""
     caption = label(name, wrap=True)
-    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Dimensions") + 14)
+    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Neighbours (K)") + 4)
     caption.setMinimumHeight(min(field.sizeHint().height(), caption.fontMetrics().height() + 8))
     for part in (caption, field):
         part.setToolTip(tooltip(tip))
@@ -46,6 +47,8 @@ class ParameterForm(QWidget):
                 parameter = control.parameter
                 if parameter.info.rare == rare:
                     add_field(self._form, parameter.label, control, parameter.info.help)
+                    if rival := self.controls.get(parameter.info.instead_of):
+                        control.edited.connect(partial(rival.set_value, None))
                     control.edited.connect(self._update_rows)
                     if parameter.length is not None:
                         control.edited.connect(self.forget_lists)

@@ -140,7 +140,11 @@ class MethodPanel(QWidget):
     def _describe(self) -> None:
         method = self.method
         planar = self.solid.isChecked() and method.dims[1] < 3
-        remarks = [method.when, "It makes only 2-D maps." * planar]
+        remarks = [
+            method.when,
+            "A reconstruction." * ("reconstruction" in method.basis),
+            "It makes only 2-D maps." * planar,
+        ]
         self._when.setText(" ".join(filter(None, remarks)))
         self.box.setToolTip(tooltip("\n\n".join(filter(None, [method.when, method.basis]))))
 
@@ -148,4 +152,4 @@ class MethodPanel(QWidget):
         run = self._workspace.current
         if run and run.result and run.method is self.method:
             for name, control in self.form.controls.items():
-                control.suggest(run.result.params.get(name))
+                control.suggest(run.result.params.get(name), run.result.value_near(name))

@@ -80,9 +80,7 @@ class GalleryView(View):
 
     def _refresh(self) -> None:
         for canvas, frame in zip(self.canvases, self._frames, strict=False):
-            canvas.show_scene(
-                replace(map_scene(self.workspace, frame, annotated=False), axis_names=[])
-            )
+            canvas.show_scene(replace(map_scene(self.workspace, frame, annotated=False), bare=True))
 
 
 def _across(count: int) -> int:

@@ -11,6 +11,8 @@ from ..pane import View
 from ..widgets import column, configured, holder, label, row, tooltip
 from ..workspace import Workspace
 
+_BASIS = "All are against the straight distances in the data, so unrolling it raises the stress."
+
 
 class QualityView(View):
     def __init__(self, workspace: Workspace) -> None:
@@ -58,5 +60,5 @@ class QualityView(View):
             self._meanings[key].setText(MEASURES[key].meaning(value))
         self.values["seconds"].setText(f"{run.result.seconds:.2g} s")
         self._meanings["seconds"].setText("The computation alone, without pacing or pauses.")
-        self._status.setText(" ".join(found.notes))
+        self._status.setText(" ".join([*found.notes, _BASIS]))
         self._curve.fill(chart_filler(Chart("", "Neighbours, K", "R_NX", *found.rnx), log_x=True))

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPixmap
 
 from ...engine.quality.explain import Distinction, distinctive_columns
 from ...engine.wording import counted
 from ..grid import Cell, Grid
 from ..pane import View
+from ..theme import theme
 from ..widgets import button, column, elided_label, row
 from ..workspace import Workspace
 
 _MOST_COLUMNS = 50
+_BAR = 90
 
 
 class SelectionView(View):
@@ -50,16 +53,24 @@ class SelectionView(View):
     def _show(self, found: list[Distinction]) -> None:
         self._found = found[:_MOST_COLUMNS]
         largest = max((abs(one.effect) for one in self._found), default=0) or 1
-        self.grid.show_rows(
-            [
-                [
-                    *map(Cell, (one.column, one.effect, one.inside, one.outside)),
-                    Cell(("▲" if one.effect > 0 else "▽") * round(12 * abs(one.effect) / largest)),
-                ]
-                for one in self._found
-            ]
-        )
+        rows = [
+            list(map(Cell, (one.column, one.effect, one.inside, one.outside, "")))
+            for one in self._found
+        ]
+        for cells, one in zip(rows, self._found, strict=True):
+            cells[-1].setData(Qt.ItemDataRole.DecorationRole, _bar(one.effect / largest))
+        self.grid.show_rows(rows)
 
     def _colour(self) -> None:
         for place in self.grid.chosen()[:1]:
             self.workspace.recolour(("column", self._found[place].column))
+
+
+def _bar(share: float) -> QPixmap:
+    """To the right of the middle if the selection is higher, and to the left if it is lower."""
+    pixmap, colours = QPixmap(2 * _BAR, 10), theme.colours
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        area = QRectF(_BAR, 0, share * _BAR, 10).normalized()
+        painter.fillRect(area, QColor(colours.accent if share > 0 else colours.muted))
+    return pixmap

@@ -1,0 +1,57 @@
+"""Take the README's and the tutorial's screenshots of the real window. Run by `make pictures`."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.driver import Driver
+
+IMAGES = Path(__file__).parent.parent / "images"
+
+
+def main() -> None:
+    driver = Driver()
+    window = driver.window
+    bench, workspace = window.workbench, window.workbench.workspace
+
+    def shoot(name: str) -> None:
+        driver.settle()
+        path = IMAGES / f"{name}.png"
+        window.screen().grabWindow(window.winId()).save(str(path))
+        Image.open(path).save(path, optimize=True)
+
+    def show(sample: str) -> None:
+        bench.method_panel.show_params("sammon", {})
+        window.open_sample(sample)
+        driver.settle()
+
+    show("digits")
+    shoot("window")
+
+    show("iris")
+    workspace.select(np.array(workspace.data.labels["species"]) == "virginica")
+    workspace.set_layer("Group hulls", True)
+    bench.show_tab("Selection")
+    shoot("tutorial-select")
+
+    show("swiss-roll")
+    for method in ("classical-mds", "isomap"):
+        driver.run(method)
+        driver.settle()
+    along = np.array(workspace.data.labels["along the roll"])
+    workspace.select(
+        np.isin(np.arange(len(along)), [np.abs(along - at).argmin() for at in (10, 55)])
+    )
+    bench.show_tab("Quality")
+    shoot("tutorial-path")
+
+    workspace.select(np.zeros(len(along), bool))
+    workspace.show_gallery(workspace.runs)
+    bench.show_tab("Compare")
+    shoot("tutorial-compare")
+    driver.close()
+
+
+if __name__ == "__main__":
+    main()
