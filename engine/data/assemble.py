@@ -1,7 +1,6 @@
 """Making a Dataset from a reader's cells."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,18 +12,17 @@ from ..errors import LowdimError
 from ..progress import report
 from ..wording import counted, listed
 from . import vocabulary
-from .cells import Cells, is_whole, numbered
+from .cells import Cells, numbered
 from .dataset import Dataset, Reading, Role
+from .label_values import label_values, near_twins
 from .matrices import checked_distances, from_similarities
 from .options import Options
-from .roles import MOST_CLASSES, distinct_titles, find_roles
+from .roles import distinct_titles, find_roles
 from .squares import Square, find_square, holds_similarities
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 200
-# Fewer than for numbers: "None" and "-" are often groups in their own right.
-_NO_GROUP = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?"}
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "t": 1.0, "f": 0.0, "y": 1.0, "n": 0.0}
-_QIIME = re.compile(r"#\s*(otu|feature|asv)[ _-]?id", re.IGNORECASE)
+_MISSING_CODES = (-99, -99.9, -99.99, -999, -999.9, -9999, -99999)
 _FEATURE_NAME = re.compile(r"(z?otu|asv)[_ ]?\d+|ENS[A-Z]*[GT]\d+.*|\d+(_[a-z])?_at", re.IGNORECASE)
 
 
@@ -63,24 +61,6 @@ def assemble(cells: Cells, options: Options, path: Path | None) -> Dataset:
     return replace(data, title=path.name if path else "Pasted table")
 
 
-def label_values(cells: Cells, index: int) -> list[Any]:
-    """Text for groups, and floats for a quantity."""
-    values = cells.column(index)
-    if cells.is_text(index) or (is_whole(values) and _are_codes(cells, index, values)):
-        text = cells.text(index)
-        return (
-            ["" if cell in _NO_GROUP else cell for cell in text] if _NO_GROUP & set(text) else text
-        )
-    return np.where(np.isfinite(values), values, np.nan).astype(float).tolist()
-
-
-def _are_codes(cells: Cells, index: int, values: Any) -> bool:
-    levels, key = len(np.unique(values)), vocabulary.key(cells.titles[index])
-    if vocabulary.IDENTIFIER.fullmatch(key) or (vocabulary.CLASS.fullmatch(key) and levels <= 100):
-        return True
-    return levels <= min(MOST_CLASSES, max(2, len(values) // 2))
-
-
 def _labels(cells: Cells, reading: Reading) -> dict[str, list[Any]]:
     columns = enumerate(reading.roles.items())
     own = {title: label_values(cells, j) for j, (title, role) in columns if role == "label"}
@@ -111,10 +91,15 @@ def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[st
     titles, roles = list(reading.roles), list(reading.roles.values())
     notes = cells.notes + role_notes
     chosen = options.roles or {}
-    # Columns of yes and no are measured on request, or where there is nothing else.
-    unless_chosen = "label" if "measurement" in roles else "measurement"
-    wanted = [j for j in cells.written if chosen.get(titles[j], unless_chosen) == "measurement"]
-    if truths := _truth_columns(cells, wanted):
+    # Columns of yes and no are measured on request, or where they are all that there is.
+    is_asked = bool(chosen) or "measurement" not in roles
+    truths = [j for j in sorted(cells.written) if is_asked and _holds_truths(cells, j)]
+    unless_chosen = "label" if "measurement" in roles or len(truths) < 2 else "measurement"
+    if truths := [j for j in truths if chosen.get(titles[j], unless_chosen) == "measurement"]:
+        for index in truths:
+            text, is_word = cells.written[index]
+            cells.numbers[is_word, index] = [_TRUTHS[cell.lower()] for cell in text[is_word]]
+            is_word[:] = False
         found: dict[str, Role] = {titles[j]: "measurement" for j in truths}
         notes.append(f"Yes and no were read as 1 and 0 in {listed(list(found))}.")
         reading = replace(reading, roles=reading.roles | found)
@@ -123,13 +108,15 @@ def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[st
     _require_numbers(cells, titles, measured, options)
     notes += _stray_words(cells, reading)
     columns, labels = [titles[j] for j in measured], _labels(cells, reading)
-    notes += _near_twins(labels)
+    notes += near_twins(labels)
     values = _finite(cells, cells.block(measured), columns, notes)
+    notes += _missing_codes(values, columns)
     name = roles.index("name") if "name" in roles else None
     names = cells.names if name is None else cells.text(name)
     corner = "" if name is None else cells.titles[name]
 
-    transposed = bool(_QIIME.fullmatch(corner)) if options.transpose is None else options.transpose
+    is_qiime = vocabulary.QIIME.fullmatch(corner) is not None
+    transposed = is_qiime if options.transpose is None else options.transpose
     if transposed:
         lost = f" Left out {listed(list(labels))}, which described its rows." if labels else ""
         notes.append(f"The table was transposed, so that its columns are what is mapped.{lost}")
@@ -149,21 +136,6 @@ def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[st
     return Dataset("table", values, names, columns, labels, notes, reading=reading)
 
 
-def _near_twins(labels: dict[str, list[Any]]) -> list[str]:
-    """Notes on groups that differ so little that one is probably a slip."""
-    notes = []
-    for title, column in labels.items():
-        if isinstance(column[0], str) and len(set(column[:1000])) < 100 > len(
-            groups := set(column)
-        ):
-            seen: dict[str, str] = {}
-            for group in sorted(groups):
-                key = unicodedata.normalize("NFKC", group).casefold().rstrip(".")
-                if len(key) > 2 and seen.setdefault(key, group) != group:
-                    notes.append(f'"{title}" has both {listed([seen[key], group])}, kept apart.')
-    return notes[:3]
-
-
 def _filled(names: list[str]) -> list[str]:
     return names if all(names) else [name or str(row + 1) for row, name in enumerate(names)]
 
@@ -177,16 +149,9 @@ def _lists_features(cells: Cells, corner: str, names: list[str] | None) -> bool:
     return (is_titled and not cells.roles) or all(map(_FEATURE_NAME.fullmatch, names[:20]))
 
 
-def _truth_columns(cells: Cells, columns: list[int]) -> list[int]:
-    """Turn yes and no into 1 and 0, and return the columns that held nothing else."""
-    found = []
-    for index in sorted(columns):
-        text, is_word = cells.written[index]
-        if is_word.any() and {cell.lower() for cell in set(text[is_word])} <= _TRUTHS.keys():
-            cells.numbers[is_word, index] = [_TRUTHS[cell.lower()] for cell in text[is_word]]
-            is_word[:] = False
-            found.append(index)
-    return found
+def _holds_truths(cells: Cells, index: int) -> bool:
+    text, is_word = cells.written[index]
+    return bool(is_word.any()) and all(cell.lower() in _TRUTHS for cell in text[is_word])
 
 
 def _require_numbers(
@@ -243,6 +208,23 @@ def _finite(cells: Cells, values: Table, columns: list[str], notes: list[str]) -
         )
         stored[infinite] = np.nan
     return values
+
+
+def _missing_codes(values: Table, columns: list[str]) -> list[str]:
+    """A note on a number such as -999 that stands far below the rest of its column."""
+    top = np.empty((0, len(columns))) if is_sparse(values) else values[: 1 + 10**6 // len(columns)]
+    lows = np.fmin.reduce(top, initial=0)
+    found = [
+        j
+        for j in np.flatnonzero(np.isin(lows, _MISSING_CODES)).tolist()
+        if not ((top[:, j] > lows[j]) & (top[:, j] < lows[j] / 2)).any()
+    ]
+    if not found:
+        return []
+    return [
+        f"{lows[found[0]]:g} was read as a number in {listed([columns[j] for j in found])}. "
+        "If it stands for a missing value, empty those cells."
+    ]
 
 
 def _unescape(cells: Cells) -> None:

@@ -1,9 +1,7 @@
 """Turning rows of text into Cells, a chunk at a time, for text, workbooks and the clipboard."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,16 +10,13 @@ from ..arrays import Array
 from ..errors import LowdimError
 from ..progress import report
 from ..wording import counted
-from . import vocabulary
+from .asides import drop_remarks, drop_summaries, is_remark
 from .cells import Cells, Written, require_room
-from .layout import Layout
-from .numerals import cleaned, decimal_marks, is_missing, is_number, parse, strings
-from .raw_rows import COMMENT, RULE, Row
-
-Summary = Callable[[Array], Any]
+from .layout import Layout, find_layout
+from .numerals import cleaned, decimal_marks, is_missing, parse, strings
+from .raw_rows import Row
 
 CHUNK_CELLS = 200_000
-_FOOTNOTE = re.compile(r"[*†(©]|(notes?|sources?)\b|.*\w: |(\S+ ){4}", re.IGNORECASE)
 
 
 class Grid:
@@ -83,11 +78,12 @@ class Grid:
         )
         cells.keep_rows(slice(self.count))
         if layout.header is not None:
-            self._drop_asides(cells)
-            _drop_totals(cells)
+            drop_remarks(cells, self.asides)
+            drop_summaries(cells)
         if not len(cells):
             raise LowdimError("There are no rows of data in it.", remedy="Check the header line.")
-        unused = {j for j in _blank_at_top(cells) if not cells.titles[j] and cells.is_empty(j)}
+        blank = np.flatnonzero(np.isnan(cells.numbers[0])).tolist()
+        unused = {j for j in blank if not cells.titles[j] and cells.is_empty(j)}
         if 0 < len(unused) < self.width and layout.needed:  # A triangle needs its empty side.
             cells.keep_columns([j for j in range(self.width) if j not in unused])
         return cells
@@ -147,11 +143,7 @@ class Grid:
     def _is_wanted(self, row: Row) -> bool:
         if self._is_whole(row) or not row.extent:
             return row.extent > 0
-        numbers = sum(map(is_number, row.cells))
-        is_sentence = not any(map(is_number, row.cells[:2])) and 3 * numbers < row.extent
-        if row.is_comment or (
-            is_sentence and (row.extent == 1 or _FOOTNOTE.match(" ".join(row.cells)))
-        ):
+        if is_remark(row):
             self.asides.append(row.line)
             return False
         raise LowdimError(
@@ -162,91 +154,6 @@ class Grid:
             else "Check that line, and put quotes around any cell that contains the separator.",
         )
 
-    def _drop_asides(self, cells: Cells) -> None:
-        """Leave out empty rows, comments, footnotes and repeats of the header."""
-        bare = np.arange(len(cells))
-        for index in range(self.width):
-            bare = bare[np.isnan(cells.numbers[bare, index])]
-            if not len(bare):
-                break
-        is_all_text = len(bare) == len(cells)
-        is_map = vocabulary.is_exported_map(cells.titles)
-        columns = [cells.written[j].text for j in sorted(cells.written)]
-        has_names = cells.is_text(0) if len(bare) else False
-        titles, dropped = set(cells.titles) - {""}, []
-        for row in bare.tolist():
-            texts = [column[row] for column in columns if column[row]]
-            if not texts:
-                dropped.append(row)
-            elif not is_map and (
-                (COMMENT.match(texts[0]) and self.width > 1 and not is_all_text and len(texts) < 3)
-                or RULE.fullmatch("".join(texts))
-                or (len(texts) > 1 and set(texts) == titles)
-                or (len(texts) == 1 and not is_all_text and self._is_note(cells, row, has_names))
-            ):
-                dropped.append(row)
-                self.asides.append(int(self.lines[row]))
-        if dropped:
-            is_tail = dropped[0] == len(cells) - len(dropped)
-            cells.keep_rows(
-                slice(dropped[0]) if is_tail else np.delete(np.arange(len(cells)), dropped)
-            )
-        if self.asides:
-            cells.notes.append(
-                f"Left out {counted(len(self.asides), 'line')} with remarks and no data, the "
-                f"first on line {min(self.asides):,}."
-            )
-
-    def _is_note(self, cells: Cells, row: int, has_names: bool) -> bool:
-        first = cells.written.get(0)
-        if self.width == 1 or first is None or not first.is_word[row]:
-            return False
-        return not has_names or _FOOTNOTE.match(first.text[row]) is not None
-
-
-def _blank_at_top(cells: Cells) -> list[int]:
-    return np.flatnonzero(np.isnan(cells.numbers[0])).tolist()
-
-
-def _drop_totals(cells: Cells) -> None:
-    while len(cells) > 2 and not vocabulary.is_exported_map(cells.titles) and _ends_in_total(cells):
-        cells.notes.append(f"Left out {cells.place(len(cells) - 1)}, which sums up the others.")
-        cells.keep_rows(slice(-1))
-
-
-def _ends_in_total(cells: Cells) -> bool:
-    columns = [column.text for column in cells.written.values() if column.is_word[-1]][:3]
-    for text in columns:
-        word = vocabulary.key(text[-1])
-        is_summary = vocabulary.TOTAL.fullmatch(word) or vocabulary.SUMMARY.fullmatch(word)
-        # A matrix may well have an object called "Total", and a label may recur.
-        if is_summary and text[-1] not in cells.titles[:-1] and text[-1] not in text[:-1]:
-            if vocabulary.TOTAL.fullmatch(word) and text[-1] not in cells.titles:
-                return True
-            return _summarises(cells, (np.sum, np.mean, np.median, np.min, np.max, _spread), 0.02)
-    return len(cells) > 4 and _summarises(cells, (np.sum,), 1e-9, least=2)
-
-
-def _spread(values: Array) -> float:
-    return float(values.std(ddof=1))
-
-
-def _summarises(
-    cells: Cells, summaries: Iterable[Summary], tolerance: float, least: int = 1
-) -> bool:
-    last = cells.numbers[-1]
-    columns = np.flatnonzero(np.isfinite(last) & (last != 0))[:20]
-
-    def agrees(summary: Summary, index: int) -> bool:
-        above = cells.numbers[:-1, index]
-        above = above[np.isfinite(above)]
-        is_enough = int(np.count_nonzero(above)) > least
-        return is_enough and bool(abs(summary(above) - last[index]) <= tolerance * abs(last[index]))
-
-    return int(columns.size) >= least and any(
-        all(agrees(summary, index) for index in columns) for summary in summaries
-    )
-
 
 def from_rows(
     layout: Layout, rest: Iterable[Row], capacity: int, decimal: str | None, separator: str | None
@@ -254,3 +161,9 @@ def from_rows(
     grid = Grid(layout, capacity, decimal, separator)
     grid.add_rows(chain(layout.body, rest))
     return grid.finish()
+
+
+def from_lists(table: list[list[str]], header: int | None, decimal: str | None) -> Cells:
+    """Cells from rows that a program stored as lists of text."""
+    rows = [Row(line, cells) for line, cells in enumerate(table, 1)]
+    return from_rows(find_layout(rows[:200], header), rows[200:], len(rows), decimal, None)

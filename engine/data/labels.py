@@ -6,9 +6,9 @@ from typing import Any
 
 from ..errors import LowdimError
 from ..wording import counted, listed
-from .assemble import label_values
 from .cells import Cells, numbered
 from .dataset import Dataset
+from .label_values import label_values
 from .roles import distinct_titles, find_roles
 
 

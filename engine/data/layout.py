@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import accumulate
 
 import numpy as np
 
 from ..errors import LowdimError
 from ..wording import counted
 from .dataset import Role
-from .numerals import EITHER, cleaned, is_number, is_word, parse, strings
+from .headers import is_axis, tidied, uncommented, with_groups, with_parts
+from .numerals import EITHER, is_number, is_word, parse, strings
 from .raw_rows import RULE, SEEN, Row, is_staircase
 from .vocabulary import is_title
 
@@ -100,7 +100,7 @@ class _Profile:
         return numbers > words and not row.cells[0].rstrip().endswith(":")
 
     def could_be_header(self, row: Row, spaced: bool) -> bool:
-        cells = _uncommented(row, spaced)
+        cells = uncommented(row, spaced)
         if (spaced or row.is_comment) and self.width - len(cells) not in (0, 1):
             return False
         if spaced and row.is_comment and len(cells) != self.width:
@@ -112,7 +112,7 @@ class _Profile:
         """Where the data starts if there is no header."""
         for index, row in enumerate(self.rows):
             fits = len(row.cells) == self.width and not row.is_comment
-            if index == 0 and not fits and self._is_detail(index):
+            if index == 0 and (self._states_size() or (not fits and self._is_detail(0))):
                 continue
             is_apex = fits and is_staircase(self.rows[index : index + 4])
             if self.is_data(row) or is_apex or (fits and (keep_words or len(row.filled) > 1)):
@@ -154,11 +154,18 @@ class _Profile:
         is_spread = 3 * words >= len(self.numeric) or not row.cells[0].strip()
         return not numbers and words > 0 and is_spread
 
+    def _states_size(self) -> bool:
+        """Whether the first row counts the rows and columns, and perhaps names the classes."""
+        first, *rest = self.rows[0].cells
+        width = self.width - (len(rest) > 1)
+        is_size = first.isdecimal() and rest[:1] == [str(width)] and all(map(is_word, rest[1:]))
+        return is_size and self.width > 2 and self.tally(self.rows[0])[1] >= len(rest[1:]) / 2
+
     def _is_detail(self, index: int) -> bool:
         """Whether a row gives the table's size, or is like "Rows, 150" above a wider header."""
         cells = self.rows[index].cells
-        if index == 0 and cells[1:] == [str(self.width)] and self.width > 2:
-            return cells[0].isdecimal()
+        if index == 0 and self._states_size():
+            return True
         if len(self.rows[index].filled) > 2 or not cells[0]:
             return False
         wider = (row for row in self.rows[index + 1 : index + 30] if len(row.filled) > 2)
@@ -170,7 +177,9 @@ class _Profile:
         end = chosen + 1
         for row in self.rows[end : end + 5]:
             # pandas gives the name of the index a line of its own under a header of two rows.
-            is_index = end > 1 and row.extent == 1 and not self.rows[0].cells[0].strip()
+            top = self.rows[0]
+            is_deep = end > 1 and (len(top.filled) > 2 or not top.cells[0].strip())
+            is_index = is_deep and row.extent == 1
             if self.is_data(row) or not (self._is_heading(row) or row.is_comment or is_index):
                 break
             end += 1
@@ -207,7 +216,7 @@ class _Profile:
         is_titled = is_title(corner) and not any(is_title(other.cells[0]) for other in below)
         if is_titled and (grid[0] == grid[0].round()).all():
             return True
-        return _is_axis(grid[0], grid[1:], has_words=is_titled or self.tally(row)[1] > 0)
+        return is_axis(grid[0], grid[1:], has_words=is_titled or self.tally(row)[1] > 0)
 
     def _header_of_text(self) -> tuple[int | None, range]:
         """With no numbers to go by, a header is a row whose cells do not come again."""
@@ -226,52 +235,23 @@ class _Profile:
         return None, range(start)
 
 
-def _is_axis(top: np.ndarray, below: np.ndarray, *, has_words: bool) -> bool:
-    """Whether `top` runs in order as the rows below it do not."""
-    if not np.isfinite(top).all():
-        return False
-    below = np.where(np.isfinite(below), below, np.nan)
-    steps = np.diff(top)
-    if not ((steps > 0).all() or (steps < 0).all()):
-        return False
-    size = len(top)
-    if len(below) + 1 >= min(size, 30) and np.array_equal(below[: size - 1, 0], top[1:31]):
-        return False  # The first row of a symmetric matrix.
-    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    apart = len(below) > 1 and np.mean((top < 2 * low - high) | (top > 2 * high - low)) > 0.7
-    are_years = top.min() >= 1800 and top.max() <= 2100 and (top == top.round()).all()
-    if has_words or (apart and (are_years or size > 5)):
-        return True
-    if np.ptp(steps) > 1e-6 * abs(steps[0]) or (np.ptp(np.diff(below), axis=1) == 0).all() & (
-        size > 2
-    ):
-        return False
-    is_count = top[0] == 0 and steps[0] == 1
-    has_fractions = (np.nan_to_num(below) % 1 != 0).mean() > 0.5
-    return bool(size > 5 or (size > 2 and are_years) or (is_count and has_fractions))
-
-
 def _has_names(rows: list[Row]) -> bool:
     firsts = [row.cells[0].strip() for row in rows]
     is_distinct = len(set(firsts)) == len(firsts) and all(firsts)
     return is_distinct and not any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in firsts)
 
 
-def _uncommented(row: Row, spaced: bool) -> list[str]:
-    """A header behind a comment sign, as NumPy writes it, without that sign."""
-    if spaced and row.cells[0] in ("#", "%"):
-        return row.cells[1:]
-    return [re.sub(r"^\s*[#%]+\s+(?=\S)", "", row.cells[0]), *row.cells[1:]]
-
-
 def _name_columns(layout: Layout, header: Row, others: list[Row], spaced: bool) -> None:
     width, body = len(layout.titles), [row for row in layout.body if not row.is_comment]
-    cells = _uncommented(header, spaced)
+    cells = uncommented(header, spaced)
     reach = max((row.extent for row in body if len(row.cells) == width), default=width)
     named = Row(0, cells).extent
-    if len(cells) == width - 1 and named < reach and _has_names(body):
+    is_short = len(cells) == width - 1 and named < reach
+    if is_short and _has_names(body):
         cells = ["", *cells]
         layout.roles[0] = "name"
+    elif is_short and all(is_word(row.cells[0]) and is_number(row.cells[-1]) for row in body):
+        cells = ["", *cells]
     elif len(cells) < reach - 1 or (spaced and named > width):
         raise LowdimError(
             f"The header on line {header.line} has {counted(named, 'name')}, but line "
@@ -279,22 +259,12 @@ def _name_columns(layout: Layout, header: Row, others: list[Row], spaced: bool) 
             remedy="Check the separator, and put quotes around cells that contain it.",
         )
     width = max(width, named)
-
-    def tidy(row: list[str]) -> list[str]:
-        return cleaned(strings((row + [""] * width)[:width])).to_list()
-
-    titles = tidy(cells)
+    titles = tidied(cells, width)
     for row in others:
-        extra, is_above = tidy(row.cells), row.line < header.line
-        if row.is_comment or (is_above and len(row.filled) < 2):
+        if row.is_comment or len(row.filled) < 2:
             continue
-        if len(row.filled) > 1:
-            layout.across[extra[0] or f"line {row.line}"] = extra
-        if is_above and len(row.cells) >= reach:
-            repeats = Counter(titles)
-            groups = accumulate(extra, lambda before, cell: cell or before)
-            titles = [
-                f"{group} {title}".strip() if title and repeats[title] > 1 else title or own
-                for group, own, title in zip(groups, extra, titles, strict=True)
-            ]
+        extra = tidied(row.cells, width)
+        layout.across[extra[0] or f"line {row.line}"] = extra
+        if len(row.cells) >= reach:
+            titles = (with_groups if row.line < header.line else with_parts)(titles, extra)
     layout.titles, layout.header = titles, header.line

@@ -20,7 +20,7 @@ MISSING = frozenset(
 _NUMERAL = re.compile(
     r"\(?[-+−]?[$€£¥]?\s?[-+−]?"
     r"(?:(?:\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,．]\d*)?|[.,]\d+)(?:[ed][-+−]?\d+)?"
-    r"\s?[%$€£]?[-)]?|[-+]?inf(?:inity)?",
+    r"\s?[%$€£]?[-)]?(?:[*†]{1,3}| ?± ?[\d.,]+)?|[-+]?inf(?:inity)?",
     re.IGNORECASE,
 )
 _WITH_COMMA = r"^[-+]?([1-9]\d{0,2}(\.\d{3})+(,\d*)?|\d*,\d+([eE][-+]?\d+)?)$"
@@ -77,6 +77,7 @@ def _bare(cells: pl.Series) -> pl.Series:
     if not cells.str.contains(r"[^-0-9.,]|\d-$").any():
         return cells
     cells = cleaned(cells).str.normalize("NFKC").str.replace_all("[−–]", "-")
+    cells = cells.str.replace(r"([*†]+| ?± ?[\d.,]+)$", "")  # significance, or an error
     cells = cells.str.replace(r"^\((.*\d.*)\)$|^([\d.,]*\d)-$", "-$1$2")  # as accountants write
     cells = cells.str.replace(r"^([-+]?)[$€£¥] ?", "$1").str.replace(r" ?[%$€£]$", "")
     cells = cells.str.replace(r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$", "${1}e$2")

@@ -90,6 +90,9 @@ def _inferred(cells: Cells) -> tuple[list[Role], dict[int, str]]:
         name = _name_column(cells, texts, keys)
         if name is not None:
             roles[name] = "name"
+    for index in texts:
+        if roles[index] == "label" and np.isfinite(cells.column(index)).mean() > 0.2:
+            reasons[index] = "too many cells are not numbers"
     return roles, reasons
 
 
@@ -145,8 +148,9 @@ def _is_identifier(cells: Cells, index: int, key: str, values: Array, others: li
         return (index == 0 and title != "x") or count >= 20
     if index == 0 and not title and count >= 20 and distinct > 0.8 * count:
         # Serial numbers dwarf the measurements, or rise from row to row.
-        sample = np.abs(cells.numbers[:1000][:, others[:200]])
-        dwarfs = np.nanmin(values) > max(9999, 100 * np.fmax.reduce(sample, axis=None))
+        sample = np.nan_to_num(np.abs(cells.numbers[:1000][:, others[:200]]))
+        usual = np.median(sample, axis=0).max()
+        dwarfs = np.nanmin(values) > 999 and np.nanmedian(values) > max(9999, 100 * usual)
         return bool(dwarfs or (len(others) > 1 and (np.diff(values) == 1).mean() > 0.5))
     return False
 
@@ -199,6 +203,8 @@ def _is_class_code(cells: Cells, index: int, others: list[int]) -> bool:
 
 def _name_column(cells: Cells, texts: list[int], keys: list[int]) -> int | None:
     """The column that best tells the rows apart, if any does."""
+    if words.QIIME.fullmatch(cells.titles[0]):
+        return 0
     best: tuple[int, int] | None = None
     for index in sorted([*texts[:20], *keys]):
         key = words.key(cells.titles[index])

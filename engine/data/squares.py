@@ -117,13 +117,17 @@ def _squared(block: Array, names: list[str] | None, titles: list[str] | None) ->
     if side == "upper":
         block, names, titles, rows, columns = block.T, titles, names, columns, rows
         count, width = width, count
-    diagonal = block.diagonal()
+    diagonal, notes = block.diagonal(), []
     # Where the diagonal is left out, the first object has no row and the last has no column.
-    lacks_row = not np.isnan(block[0, 0]) and (
-        rows[0] != columns[0] and rows[0] in columns[1:2]
-        if rows and columns and set(rows) & set(columns)
-        else bool(np.nanmax(diagonal) > np.nanmin(diagonal))
-    )
+    if np.isnan(block[0, 0]):
+        lacks_row = False
+    elif set(rows) & set(columns):
+        lacks_row = rows[0] != columns[0] and rows[0] in columns[1:2]
+    else:
+        is_uneven = bool(np.nanmax(diagonal) > np.nanmin(diagonal))
+        lacks_row = is_uneven and not (names and not titles and _are_covariances(block))
+        if lacks_row:
+            notes.append("The triangle seems to have no diagonal, so it has one more object.")
     size = count + lacks_row
     if width > size:
         return None
@@ -133,7 +137,13 @@ def _squared(block: Array, names: list[str] | None, titles: list[str] | None) ->
         names = [titles[0] if titles else "1", *names]
     elif not names and titles:
         names = titles + numbered(size)[len(titles) :]
-    return Square(matrix, names, is_certain=size > 3 or bool(set(rows) & set(columns)))
+    return Square(matrix, names, size > 3 or bool(set(rows) & set(columns)), notes=notes)
+
+
+def _are_covariances(lower: Array) -> bool:
+    own = lower.diagonal()
+    is_square = lower.shape == (len(own), len(own)) and len(own) > 3
+    return is_square and bool((own > 0).all()) and not (lower**2 > np.outer(own, own)).any()
 
 
 def _triangle_side(block: Array) -> str | None:
@@ -183,6 +193,11 @@ def _is_convincing(square: Square) -> bool:
             and (is_hollow or is_peaked or size > 3)
         )
     is_close = bool(np.abs(one - other).sum() < 0.15 * np.abs(one + other).sum())
+    # Confusions and flows differ much between the two directions, but still rise together.
+    are_varied = size > 7 and np.ptp(one) > 0 and np.ptp(other) > 0
+    is_related = are_varied and np.corrcoef(one, other)[0, 1] > 0.5
+    if is_related and (is_peaked or (is_hollow and bool((one > 0).all()))):
+        return True
     return size > 2 and is_close and (is_hollow or (is_peaked and not np.ptp(own)))
 
 
@@ -226,7 +241,7 @@ def holds_similarities(matrix: Array) -> tuple[bool, list[str]]:
 
 
 def _from_pairs(cells: Cells, ends: list[int], value: int) -> Square | None:
-    """A list with a line for each pair, as mothur and Mash write it."""
+    """A list with a line for each pair, as mothur writes it."""
     first, second = (cells.text(index) for index in ends)
     place = {name: index for index, name in enumerate(dict.fromkeys(first + second))}
     size, pairs = len(place), len(place) * (len(place) - 1) // 2

@@ -7,7 +7,7 @@ _IDENTIFIERS = (
     r"(.* )?(id|ids|identifier|index|idx|key|code|barcode|uid|uuid|zip|zipcode|postcode|fips)"
     r"|id .*|(row|sample|subject|patient|case|record|obs|user|item|otu|feature|gene|serial|plot"
     r"|site|station|specimen|customer|participant) ?(id|no|nr|num|number|names?)"
-    r"|unnamed 0( \d+)?|index level \d+|rownames?"
+    r"|unnamed 0( \d+)?|index level \d+|rownames?|(s|sl|sr) ?no"
 )
 # These may also count things, so they name rows only where no value comes twice.
 _UNITS = (
@@ -31,7 +31,12 @@ _TOTALS = (
     r"((grand|column|col|row) )?(totals?|sums?)"
     r"|gesamt|summe|somme|totale|totaal|suma|итого|合计|合計"
 )
-_SUMMARIES = r"mean|average|avg|median|sd|std|stdev|std dev|min|max|all|mittelwert|moyenne"
+_SUMMARIES = (
+    r"(overall |grand )?(mean|average)s?|avg|median|min(imum)?|max(imum)?|all|overall"
+    r"|s ?d|std|stdev|(st|std|standard) (dev|deviation)|mittelwert|moyenne"
+)
+# These also name countries and elements, so they need more proof.
+_STATISTICS = r"n|count|range|s ?e|sem|cv|var(iance)?|(st|std|standard) (err|error)"
 
 
 def key(title: str) -> str:
@@ -50,6 +55,8 @@ DATE = re.compile(_DATES)
 FEATURE = re.compile(_FEATURES)
 TOTAL = re.compile(_TOTALS)
 SUMMARY = re.compile(_SUMMARIES)
+STATISTIC = re.compile(_STATISTICS)
+QIIME = re.compile(r"#\s*(otu|feature|asv)[ _-]?id", re.IGNORECASE)  # a title, not its key
 TELLING = re.compile(
     "|".join([_IDENTIFIERS, _UNITS, _NAMES, _CLASSES, _DATES, _TOTALS, "num otus"])
 )

@@ -52,6 +52,8 @@ def test_any_shape_of_matrix(part, padded, has_header, has_names, separator):
             "A B C",
         ),
         ("3\nSquir Monk\nJpn_Macaq11.5\nCow 2     2.5 3.5\n", "Squir Monk Jpn_Macaq1 Cow 2"),
+        ("3\nA 0.0 1.5\n2.5\nB 1.5 0.0\n3.5\nC 2.5 3.5\n0.0\n", "A B C"),
+        ("3\n0\n1\t1.5\n2\t2.5\t3.5\n", "0 1 2"),
         ("3\n11 0 1.5 2.5\n12 1.5 0 3.5\n13 2.5 3.5 0\n", "11 12 13"),
         ("3\tlabelled\nA a\t0\nB b\t1.5\t0\nC\t2.5\t3.5\t0\n", "A a B b C"),
         ("3\n0\n1.5\t0\n2.5\t3.5\t0\n", "1 2 3"),

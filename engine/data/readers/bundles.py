@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from ...arrays import Array, Table, dense, is_sparse
+from ...arrays import Array, Table, is_sparse
 from ...errors import LowdimError
 from ...progress import report
 from ...wording import listed
-from ..cells import Cells, Written, is_whole, require_room, spelled
+from ..cells import Cells, Written, require_room
+from ..label_values import as_labels, as_strings
 from ..options import Options, require_choice
-from ..roles import MOST_CLASSES
 
 _USUAL = re.compile(r"(.*/)?(x|data|features|fea|matrix|embeddings?|x_?train)", re.IGNORECASE)
 _COLUMN_NAMES = re.compile(r"col|feat|var|attr|gene|head", re.IGNORECASE)
@@ -123,34 +123,28 @@ def cells_of(entry: Entry) -> Cells:
     return Cells([""] * int(np.shape(numbers)[1]), numbers, notes=notes)
 
 
+def measurements(entry: Entry, names: list[str] | None, titles: list[str] | None) -> Cells:
+    """A table whose every column is known to be a measurement."""
+    cells = cells_of(entry)
+    cells.names, cells.titles, cells.kind = names, titles or cells.titles, "table"
+    cells.roles = dict.fromkeys(range(len(cells.titles)), "measurement")
+    if (len(names or cells), len(cells.titles)) != cells.numbers.shape:
+        raise ValueError("its names do not match its numbers")
+    return cells
+
+
 def _from_records(records: Array) -> Cells:
     titles, columns, written = [], [], {}
     for name in records.dtype.names or ():
         field = records[name].reshape(len(records), -1)
         for place, column in enumerate(field.T, 1):
             if column.dtype.kind not in "iuf":
-                text = np.array(as_text(column), object)
+                text = np.array(as_strings(column), object)
                 written[len(titles)] = Written(text, text != "")
                 column = np.full(len(text), np.nan)
             titles.append(f"{name}.{place}" if field.shape[1] > 1 else name)
             columns.append(column)
     return Cells(titles, np.column_stack(columns).astype(float), written)
-
-
-def as_text(values: Array) -> list[str]:
-    cells = values.ravel().tolist()
-    return [(c.decode(errors="replace") if isinstance(c, bytes) else str(c)).strip() for c in cells]
-
-
-def as_labels(values: Array) -> list[Any]:
-    """Text for groups, and floats for a quantity."""
-    values = dense(values).ravel()
-    if values.dtype.kind not in "iuf":
-        return as_text(values)
-    values = values.astype(float)
-    if is_whole(values) and len(np.unique(values)) <= min(MOST_CLASSES, max(2, len(values) // 2)):
-        return spelled(values)
-    return np.where(np.isfinite(values), values, np.nan).tolist()
 
 
 def compressed(form: str, data: Array, indices: Array, starts: Array, shape: Any) -> Table:

@@ -17,6 +17,7 @@ from ..numerals import COMMA
 from ..options import Options
 from ..raw_rows import Row
 from . import dialects, triangles
+from .orange import orange_layout
 from .source import Text
 from .splitting import SPACE, Splitter, find_splitter
 
@@ -41,7 +42,7 @@ def read(text: Text, options: Options) -> Cells:
         rows = chain(top, _later_rows(chunks, splitter, line))
         return triangles.read_ragged(list(rows), options, splitter.separator)
 
-    layout = dialects.stated_layout(top, options) or find_layout(
+    layout = orange_layout(top, options) or find_layout(
         top, options.header, spaced=splitter.separator == SPACE
     )
     capacity = text.lines - layout.body[0].line + 1

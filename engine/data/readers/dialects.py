@@ -12,12 +12,13 @@ from ...wording import counted
 from ..cells import Cells, require_room
 from ..dataset import Role
 from ..grid import from_rows
+from ..label_values import as_labels
 from ..layout import Layout
 from ..numerals import is_number, is_word
 from ..options import Options
 from ..raw_rows import COMMENT, Row
 from . import arff, triangles
-from .bundles import as_labels, cells_of, entry_of
+from .bundles import cells_of, entry_of
 from .source import Text, split_lines
 from .splitting import tokens
 
@@ -27,9 +28,6 @@ _COUNT = re.compile(
 _SOM_PAK = re.compile(r"\s*(\d{1,9})(\s+(hexa|rect)(\s+\w+)*)?\s*")
 _LRN = re.compile(r"%\s*(\d+)\s*\n%\s*(\d+)\s*\n%([\d \t]+)\n")
 _SVMLIGHT = re.compile(r"[-+\d.]+(\s+qid:\d+)?(?=.*\s\d:|.*:\d*\.)(\s+\d+:[-+\d.eE]+)+\s*(#.*)?")
-_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "t", "time", "text", ""}
-_ORANGE_FLAGS = re.compile(r"\s*((class|meta|ignore|weight|[cmiw]|\S+=\S*)(\s+|$))*")
-_ORANGE_PREFIX = re.compile(r"([cmi]?[CDST]|[cmi])#(.+)")
 
 
 def read(text: Text, head: str, options: Options) -> Cells | None:
@@ -149,40 +147,3 @@ def _databionic(text: Text, total: int, codes: list[str], options: Options) -> C
     cells = _table((titles + [""] * len(codes))[: len(codes)], roles, rows, text, options)
     _require_rows(cells, total)
     return cells
-
-
-def stated_layout(rows: list[Row], options: Options) -> Layout | None:
-    """Orange's header: lines of names, types and flags, or one line with prefixes like "cD#"."""
-    if len(rows) < 2 or options.header not in (None, 1):
-        return None
-    titles = [cell.strip() for cell in rows[0].cells]
-    prefixes = [_ORANGE_PREFIX.fullmatch(title) for title in titles]
-    types = [cell.strip() for cell in rows[1].cells]
-    if any(prefix and len(prefix[1]) > 1 for prefix in prefixes):
-        codes = [prefix[1] if prefix else "" for prefix in prefixes]
-        types = [code.lstrip("cmi").lower() for code in codes]
-        flags, start = [code.rstrip("CDST") for code in codes], 1
-        titles = [match[2] if match else old for match, old in zip(prefixes, titles, strict=True)]
-    elif (
-        len(rows) > 3
-        and any(kind and kind in _ORANGE_TYPES for kind in types)
-        and all(kind in _ORANGE_TYPES or " " in kind for kind in types)
-        and all(_ORANGE_FLAGS.fullmatch(cell) for cell in rows[2].cells)
-    ):
-        flags, start = rows[2].cells, 3
-    else:
-        return None
-    roles: dict[int, Role] = {}
-    blanks = [""] * len(titles)
-    for index, (kind, flag, _) in enumerate(
-        zip(types + blanks, flags + blanks, titles, strict=False)
-    ):
-        marks = {word[0] for word in flag.split() if "=" not in word}
-        if marks & {"i", "w"}:
-            roles[index] = "ignored"
-        elif kind in ("s", "string") and "name" not in roles.values():
-            roles[index] = "name"
-        elif marks or kind not in ("c", "continuous", ""):
-            roles[index] = "label"
-    needed = max((j + 1 for j in range(len(titles)) if j not in roles), default=0)
-    return Layout(titles, rows[start:], needed, header=1, roles=roles)

@@ -16,7 +16,7 @@ from ..options import Options, require_choice
 from .source import PACKED, as_text, gathered, opened, peek
 
 _TEXT = ".csv .tsv .txt .data .dat .tab .arff .lrn .vec .dist .dst .phy .shared .mtx .json .jsonl"
-_BINARY = ".xlsx .xlsm .xlsb .xls .ods .parquet .feather .arrow .npy .npz .mat .h5 .hdf5 .h5ad"
+_BINARY = ".xlsx .xlsm .xls .ods .parquet .feather .arrow .npy .npz .mat .h5 .hdf5 .h5ad"
 SUFFIXES = (*_TEXT.split(), ".ndjson", *_BINARY.split(), ".loom", ".biom", ".zip", *PACKED)
 
 _HDF5 = b"\x89HDF\r\n\x1a\n"
@@ -34,6 +34,7 @@ _REFUSED = [
     (rb"\x80[\x02-\x05]", "a Python pickle, which could run code when opened"),
     (rb"RD[XA][23]\n|X\n\x00\x00\x00", "in R's own format"),
     (rb"FEA1", "in the first version of Feather"),
+    (rb"(?s).{257}ustar", "a tar archive, which has to be unpacked first"),
     (rb"%PDF-", "a PDF document"),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a", "a picture"),
     (rb"SQLite format", "a database"),

@@ -1,5 +1,7 @@
 """Files of typed columns: Parquet and Feather."""
 
+import io
+import json
 from collections.abc import Iterable, Iterator
 from typing import IO
 
@@ -17,7 +19,12 @@ _BATCH_CELLS = 5_000_000
 
 
 def read_parquet(stream: IO[bytes], options: Options) -> Cells:
-    return _read(pl.scan_parquet(_content(stream)), options)
+    content = _content(stream)
+    cells = _read(pl.scan_parquet(content), options)
+    stated = json.loads(pl.read_parquet_metadata(io.BytesIO(content)).get("pandas", "{}"))
+    index = [j for j, title in enumerate(cells.titles) if title in stated.get("index_columns", ())]
+    cells.roles |= dict.fromkeys(index, "name" if len(index) == 1 else "label")
+    return cells
 
 
 def read_arrow(stream: IO[bytes], options: Options) -> Cells:
@@ -81,6 +88,8 @@ def from_columns(columns: list[pl.Series], options: Options) -> Cells:
             if column.dtype in (pl.Categorical, pl.Enum):
                 cells.roles.setdefault(index, "label")
             text = cleaned(column.cast(pl.String))
+            if isinstance(column.dtype, pl.Datetime):
+                text = text.str.replace(r"( 00:00:00)?\.0+$", "")
             marks, notes = decimal_marks(text.head(2000), 1, options.decimal, None)
             numbers[:, index] = parse(text, marks)
             is_word = np.isnan(numbers[:, index]) & ~is_missing(text)

@@ -1,24 +1,25 @@
 """MATLAB files up to version 7. Version 7.3 is HDF5."""
 
-import math
+import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
-from scipy.io import loadmat, whosmat
+from scipy.io import loadmat
 
 from ...arrays import is_sparse
 from ...errors import LowdimError
-from ..cells import Cells, require_room
+from ...memory import require_memory
+from ..cells import Cells
 from ..options import Options
 from .bundles import Entry, entry_of, read_bundle
 from .source import Reporting, size_of
 
+_COMPRESSED = 15
+
 
 def read(stream: IO[bytes], options: Options) -> Cells:
-    shapes = [shape for _, shape, kind in whosmat(stream) if kind != "sparse"]
-    # A struct does not state the size of its fields, so the file's own size has to stand in.
-    require_room(1, max(sum(map(math.prod, shapes)), size_of(stream) // 2) // 8, cell_bytes=64)
+    require_memory(3 * _unpacked_size(stream), "The file", remedy="Save fewer of its variables.")
     variables = loadmat(Reporting(stream), spmatrix=False)
     entries = {
         path: entry
@@ -32,6 +33,19 @@ def read(stream: IO[bytes], options: Options) -> Cells:
             remedy="Save it with writetable, or convert it with table2array.",
         )
     return read_bundle(entries, options)
+
+
+def _unpacked_size(stream: IO[bytes]) -> int:
+    """Each compressed variable starts by stating its size, even if it is a struct."""
+    total = size_of(stream)
+    order = "little" if stream.read(128).endswith(b"IM") else "big"
+    while len(tag := stream.read(8)) == 8:
+        following = stream.tell() + int.from_bytes(tag[4:], order)
+        if int.from_bytes(tag[:4], order) == _COMPRESSED:
+            total += int.from_bytes(zlib.decompressobj().decompress(stream.read(512), 8)[4:], order)
+        stream.seek(following)
+    stream.seek(0)
+    return total
 
 
 def _entries(name: str, value: Any) -> Iterator[tuple[str, Entry]]:

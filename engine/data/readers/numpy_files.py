@@ -21,16 +21,12 @@ from .source import Reporting
 def read_npy(stream: IO[bytes], options: Options) -> Cells:
     entry = _entry(lambda: nullcontext(stream))
     if entry.kind == "U" and len(entry.shape) in (1, 2):
-        from ..grid import from_rows
-        from ..layout import find_layout
-        from ..raw_rows import Row
+        from ..grid import from_lists
 
         require_room(math.prod(entry.shape), 1, cell_bytes=100)
         array = entry.read()
         table = array.astype(str).reshape(len(array), -1).tolist()
-        rows = [Row(line, cells) for line, cells in enumerate(table, 1)]
-        layout = find_layout(rows[:200], options.header)
-        return from_rows(layout, rows[200:], len(rows), options.decimal, None)
+        return from_lists(table, options.header, options.decimal)
     if not entry.is_table:
         raise LowdimError(
             "It holds Python objects, which could run code when opened."

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ...errors import LowdimError
 from ...memory import require_memory
 from ...progress import report
 from ..cells import Cells, require_room
-from ..grid import from_rows
-from ..layout import find_layout
+from ..grid import from_lists
 from ..numerals import strings
 from ..options import Options, require_choice
-from ..raw_rows import Row
+from .bundles import entry_of, measurements
 from .frames import from_columns
 from .source import Text
 
@@ -32,6 +32,8 @@ def read(text: Text, options: Options) -> Cells:
     require_memory(12 * text.size, "The JSON file", remedy="Save it as CSV or Parquet.")
     try:
         documents = list(_documents("".join(text.chunks())))
+        if len(documents) == 1 and _is_biom(documents[0]):
+            return _biom(documents[0])
         tables = dict(_tables(documents[0] if len(documents) == 1 else documents, ""))
         if not tables:
             raise LowdimError(
@@ -67,6 +69,29 @@ def _documents(content: str) -> Iterator[Any]:
     while (space := _SPACE.match(content, place)) and space.end() < len(content):
         document, place = decoder.raw_decode(content, space.end())
         yield document
+
+
+def _is_biom(document: Any) -> bool:
+    return isinstance(document, dict) and {"matrix_type", "rows", "columns"} <= document.keys()
+
+
+def _biom(document: dict[str, Any]) -> Cells:
+    """QIIME's first table format, in which the samples are the columns."""
+    try:
+        samples, taxa = ([str(item["id"]) for item in document[k]] for k in ("columns", "rows"))
+        require_room(len(samples), len(taxa))
+        counts = np.zeros((len(taxa), len(samples)))
+        if document["matrix_type"] == "dense":
+            counts[:] = document["data"]
+        else:
+            for taxon, sample, value in document["data"]:
+                counts[taxon, sample] = value
+    except (LookupError, TypeError, ValueError):
+        raise LowdimError(
+            "It starts as a BIOM table, but its counts do not fit its rows and columns.",
+            remedy="Export it again.",
+        ) from None
+    return measurements(entry_of(counts.T), samples, taxa)
 
 
 def _tables(node: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -105,10 +130,9 @@ def _cells(table: Any, options: Options) -> Cells:
     if isinstance(table, dict):
         names, table = _records_of(table)
     if all(isinstance(row, list) for row in table):
-        rows = [Row(line, [_spelled(cell) for cell in row]) for line, row in enumerate(table, 1)]
+        rows = [[_spelled(cell) for cell in row] for row in table]
         has_words = any(isinstance(cell, str) for cell in table[0])
-        layout = find_layout(rows[:200], options.header if has_words else 0)
-        cells = from_rows(layout, rows[200:], len(rows), options.decimal, None)
+        cells = from_lists(rows, options.header if has_words else 0, options.decimal)
     else:
         cells = from_columns(_columns(table), options)
     if names is not None and len(names) == len(cells):
@@ -133,7 +157,7 @@ def _records_of(table: dict[str, Any]) -> tuple[list[Any] | None, list[Any]]:
         len({isinstance(v, str) for v in part.values() if v is not None}) > 1 for part in parts[:20]
     )
     has_text = any(isinstance(value, str) for part in parts[:200] for value in part.values())
-    is_counted = all(key.isdigit() for key in inner)
+    is_counted = all(map(str.isdigit, inner)) and not all(map(str.isdigit, table))
     if is_mixed or not (has_text or is_counted or len(inner) > len(parts)):
         return list(table), parts
     return inner, [{title: part.get(key) for title, part in table.items()} for key in inner]

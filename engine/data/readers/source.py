@@ -1,6 +1,7 @@
 """Opening a file's bytes, unpacked if need be, and reading them as text."""
 
 import io
+import re
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -16,10 +17,10 @@ from ...progress import report
 
 BLOCK = 2**23
 PACKED = (".gz", ".bz2", ".xz")
-_SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
-# The usual ones only: among all code pages, a few accented letters fit dozens equally well.
+_SIGNATURES = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
+# More would do harm: Central European fits Western names as well, and Shift JIS fits "°C".
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
-_ENCODINGS += ["cp932", "gb18030", "cp949"]
+_ENCODINGS += ["gb2312", "euc_kr"]
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def opened(path: Path) -> Generator[IO[bytes]]:
             stream = gathered(stream)
         start = peek(stream)
         for signature, module in _SIGNATURES.items():
-            if start.startswith(signature):
+            if re.match(signature, start):
                 stream = gathered(stack.enter_context(import_module(module).open(stream)))
         yield stream
 
@@ -136,8 +137,9 @@ def _encoding_of(sample: bytes) -> str:
     if len(sample) == BLOCK:
         # Cut where no character is split in two.
         sample = sample[: next((i for i in range(BLOCK - 4, 0, -4) if sample[i] < 48), BLOCK)]
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    # The threshold lets odd letters pass, as they spoil only names, and a note tells of them.
+    matches = from_bytes(sample, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    if (match := matches.best()) is None:
         raise LowdimError(
             "It is neither text nor a binary format that Lowdim reads.",
             remedy="Save it as CSV, or set the encoding if it is text.",

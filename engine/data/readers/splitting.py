@@ -22,11 +22,13 @@ class Splitter:
     separator: str
     quoted: bool = True
     joins_names: bool = False  # the words at the start of a line are one name
+    name_width: int = 0  # so many places at the start of each line hold its name
 
     def rows(self, chunk: str, first_line: int) -> Iterator[Row]:
         if self.separator == SPACE:
             for number, line in enumerate(split_lines(chunk), first_line):
-                cells = tokens(line)
+                name, cells = line[: self.name_width].strip(), tokens(line[self.name_width :])
+                cells = [name, *cells] if name else cells
                 yield Row(number, with_joined_name(cells) if self.joins_names else cells)
             return
         reader = csv.reader(
@@ -81,7 +83,20 @@ def find_splitter(head: str, separator: str | None) -> Splitter:
     rows = [tokens(line) for line in plain[:2000]]
     rows = [cells for cells in rows if any(map(is_number, cells[:20]))]
     widths, joined = {len(c) for c in rows}, {len(with_joined_name(c)) for c in rows}
+    if len(joined) > 1 and (name_width := _name_width(plain[:2000])):
+        return Splitter(SPACE, name_width=name_width)
     return Splitter(SPACE, joins_names=len(joined) < len(widths))
+
+
+def _name_width(lines: list[str]) -> int:
+    """Where the names end in a printed table, as "Fiat 128" cannot be told by its words."""
+    if len(lines) < 4 or len(set(map(len, lines))) > 1:
+        return 0
+    for gap in range(1, min(80, len(lines[0]) - len(lines[0].lstrip()))):
+        is_gap = all(line[gap] == " " and is_word(line[:gap]) for line in lines[1:])
+        if is_gap and len({len(tokens(line[gap:])) for line in lines}) == 1:
+            return gap
+    return 0
 
 
 def _tabs_only_align(lines: list[str]) -> bool:
@@ -91,11 +106,12 @@ def _tabs_only_align(lines: list[str]) -> bool:
 
 
 def _quotes_pair_up(head: str, separator: str) -> bool:
+    """Whether quotes enclose cells. Stray ones would enclose whole rows."""
     if '"' not in head:
         return True
     try:
         return all(
-            cell.count("\n") < 10
+            cell.count("\n") < 10 or (separator != NONE and cell.count(separator) < 10)
             for cells in csv.reader(io.StringIO(head), delimiter=separator, strict=True)
             for cell in cells
         )

@@ -97,7 +97,8 @@ def read_counted(
         next(lines, None)
     for number, line in lines:
         cells = _named(line) if has_names else tokens(line)
-        if has_names and rows and line[0] in " \t" and is_number(cells[0]):
+        lacks_name = rows and is_word(rows[0].cells[0]) and re.match(r"\d+\.\d+(\s|$)", line)
+        if has_names and rows and (lacks_name or (line[0] in " \t" and is_number(cells[0]))):
             rows[-1].cells.extend(tokens(line))  # PHYLIP wraps a long row.
         else:
             rows.append(Row(number, cells))
@@ -108,7 +109,9 @@ def read_counted(
             remedy="Correct the count, or save the file again if it was cut short.",
         )
     if not any(is_word(row.cells[0]) for row in rows):
-        has_names = rows[0].cells[0].strip("0.") != "" and has_names
+        # A first zero starts the diagonal, unless the rows below show that there is none.
+        lacks_diagonal = rows[0].extent == 1 and rows[1].cells[-1].strip("0.") != ""
+        has_names &= rows[0].cells[0].strip("0.") != "" or lacks_diagonal
     return _padded(rows, has_names, options, " ")
 
 

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
-from typing import IO
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import IO, Literal
 
 import fastexcel
 import numpy as np
@@ -13,7 +14,7 @@ from ..grid import CHUNK_CELLS, Grid
 from ..layout import find_layout
 from ..options import Options, require_choice
 from ..raw_rows import Row
-from .dialects import stated_layout
+from .orange import orange_layout
 
 
 def read(stream: IO[bytes], options: Options) -> Cells:
@@ -24,26 +25,43 @@ def read(stream: IO[bytes], options: Options) -> Cells:
     book = fastexcel.read_excel(content)
     require_choice("sheet", options.sheet, book.sheet_names)
     name, numbers = _choose(book, options.sheet)
-    report("Reading the sheet")
-    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-    cells = _cells(_exact(sheet.to_polars(), numbers), options)
+    texts, _ = _sheet(book, name, "string")
+    cells = _cells(_exact(texts, numbers), options)
     cells.sheets, cells.sheet = book.sheet_names, name
     return cells
+
+
+def _sheet(
+    book: fastexcel.ExcelReader, name: str, kind: Literal["float", "string"]
+) -> tuple[pl.DataFrame, bool]:
+    """A sheet's cells, and whether it is visible.
+
+    The library cannot be interrupted, so it works in a thread that Stop leaves to finish alone.
+    """
+
+    def parse() -> tuple[pl.DataFrame, bool]:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind)
+        require_room(sheet.height, sheet.width, cell_bytes=24)
+        return sheet.to_polars(), sheet.visible == "visible"
+
+    pool = ThreadPoolExecutor(1)
+    parsed = pool.submit(parse)
+    pool.shutdown(wait=False)
+    while wait([parsed], timeout=0.05).not_done:
+        report("Reading the workbook")
+    return parsed.result()
 
 
 def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, pl.DataFrame]:
     """The first visible sheet with a table of numbers, and those numbers."""
     best: tuple[int, str, pl.DataFrame] | None = None
     for name in book.sheet_names if wanted is None else [wanted]:
-        report("Reading the workbook")
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float")
-        require_room(sheet.height, sheet.width, cell_bytes=24)
-        numbers = sheet.to_polars()
+        numbers, is_visible = _sheet(book, name, "float")
         filled = [len(numbers) - column.null_count() for column in numbers]
         # A cover sheet has a date or a version here and there, but no two columns of numbers.
-        if sheet.visible == "visible" and sum(count > 2 for count in filled) > 1:
+        if is_visible and sum(count > 2 for count in filled) > 1:
             return name, numbers
-        merit = sum(filled) * 100 + sheet.height * sheet.width
+        merit = sum(filled) * 100 + numbers.height * numbers.width
         if best is None or merit > best[0]:
             best = merit, name, numbers
     if best is None or not best[0]:
@@ -70,7 +88,7 @@ def _exact(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
 def _cells(frame: pl.DataFrame, options: Options) -> Cells:
     step = max(12, CHUNK_CELLS // max(1, frame.width))
     top = [Row(line, list(row)) for line, row in enumerate(frame.head(min(step, 1000)).rows(), 1)]
-    layout = stated_layout(top, options) or find_layout(top, options.header)
+    layout = orange_layout(top, options) or find_layout(top, options.header)
     grid = Grid(layout, len(frame), options.decimal, None)
     grid.add_rows(layout.body)
     for start in range(len(top), len(frame), step):
