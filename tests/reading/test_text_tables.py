@@ -73,6 +73,7 @@ def test_one_table_in_many_spellings(name, write):
     [
         ("utf-8", "Ünï 水 👨‍💻"),
         ("utf-8", "34 ℃, № 5"),
+        ("utf-8", "柳聋汾倒"),
         ("utf-16", "Ünï 水"),
         ("utf-16-le", "ann"),
         ("cp1252", "Gabès"),

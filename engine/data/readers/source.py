@@ -139,7 +139,9 @@ def _encoding_of(sample: bytes) -> str:
         sample = sample[: next((i for i in range(BLOCK - 4, 0, -4) if sample[i] < 48), BLOCK)]
     # The threshold lets odd letters pass, as they spoil only names, and a note tells of them.
     matches = from_bytes(sample, threshold=10, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    if (match := matches.best()) is None:
+    # The library ranks by how usual the letters are, but no text is valid UTF-8 by chance.
+    match = max(matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage, default=None)
+    if match is None:
         raise LowdimError(
             "It is neither text nor a binary format that Lowdim reads.",
             remedy="Save it as CSV, or set the encoding if it is text.",
