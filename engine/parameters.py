@@ -51,6 +51,12 @@ class Parameter:
     def caption(self, choice: str) -> str:
         return self.info.captions.get(choice, choice.replace("-", " ").capitalize())
 
+    def shown(self, value: Any) -> str:
+        """A value as the panel would show it."""
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return self.caption(value) if value in self.choices else spelled(value)
+
     @property
     def allowed(self) -> str:
         """The valid values, in words."""

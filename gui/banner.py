@@ -46,6 +46,11 @@ class Banner(QFrame):
         self.show()
         self.take_place()
 
+    def clear_error(self) -> None:
+        """An offer, such as to recover work, is not overtaken by what happens next."""
+        if self.property("role") == "error" or self.offer.isHidden():
+            self.hide()
+
     def take_place(self) -> None:
         """It floats over the window, so that the views do not jump when it comes and goes."""
         room = self.window().rect()

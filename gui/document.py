@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
 
-from ..engine.data.dataset import Dataset
+from ..engine.data.dataset import Dataset, Reading
 from ..engine.saving.project import Project, save_project
 from .drafts import Draft, is_draft
 from .drawing.camera import Camera
@@ -58,11 +58,13 @@ class Document(QObject):
         self.as_read = opened if isinstance(opened, Dataset) else None
         self._edits = self._saved_edits = self._edits + 1
         if isinstance(opened, Dataset):
-            self._workspace.open(opened)
+            corrected = _is_correction(self._workspace.data.reading, opened.reading)
+            self._workspace.open(opened, self._workspace.keeping_looks() if corrected else None)
         else:
             self._workspace.open(opened.data, partial(_restore, opened))
             if path and is_draft(path):
                 self._draft, self._saved_edits = Draft("", path), -1
+                self.path = Path(home) if (home := opened.window.get("draft_of")) else None
             else:
                 self.path = path
         self._show_title()
@@ -155,10 +157,18 @@ class Document(QObject):
             "fitted_columns": [list(key) for key in workspace.fitted_columns],
             "cameras": {name: asdict(camera) for name, camera in workspace.cameras.items()},
             "original_columns": workspace.original_columns,
-        }
+        } | ({"draft_of": self.path} if is_draft(path) else {})
         return partial(
             save_project, path, workspace.data, [run.result for run in runs if run.result], state
         )
+
+
+def _is_correction(before: Reading | None, after: Reading | None) -> bool:
+    """Whether the same table has been read again in another way."""
+    if not (before and after):
+        return False
+    same = (before.path, before.sheet) == (after.path, after.sheet)
+    return same and before.options != after.options
 
 
 def _restore(project: Project, workspace: Workspace) -> None:

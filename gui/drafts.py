@@ -7,7 +7,7 @@ from PySide6.QtCore import QLockFile, QStandardPaths
 
 from .places import PROJECT_SUFFIX
 
-_MOST_KEPT = 5
+_MOST_KEPT, _MOST_ALIKE = 20, 5
 _MOST_BYTES = 2 * 2**30
 
 
@@ -53,10 +53,12 @@ def drafts() -> list[tuple[Path, bool]]:
     for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
         crashed, lock = Path(f"{path}.lock").exists(), _lock_of(path)
         if lock.tryLock(0):
-            size += path.stat().st_size
-            if found and not crashed and (len(found) >= _MOST_KEPT or size > _MOST_BYTES):
+            alike = sum(title_of(other) == title_of(path) for other, _ in found)
+            full = len(found) >= _MOST_KEPT or size + path.stat().st_size > _MOST_BYTES
+            if found and not crashed and (full or alike >= _MOST_ALIKE):
                 path.unlink()
             else:
+                size += path.stat().st_size
                 found.append((path, crashed))
             lock.unlock()
     return found

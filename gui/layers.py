@@ -11,6 +11,7 @@ from ..engine.exhibits import Arrows, Cells, Chart, Exhibit, Links, Markers, Net
 from ..engine.quality.explain import fit_column, group_ellipse, group_hull
 from .drawing.camera import Bounds
 from .drawing.marks import (
+    MOST_LINES,
     Areas,
     Lines,
     LinesOnTop,
@@ -28,7 +29,8 @@ from .workspace import Workspace
 NAMES, HULLS, ELLIPSES = "Row names", "Group hulls", "Group ellipses"
 _MOST_ARROWS = 10
 _FEW_ROWS = 60
-_FEW_LINKS = 12_000
+_FEW_LINKS = 40_000
+_LONG_LINKS = 600
 
 
 def layer_states(workspace: Workspace, exhibits: Sequence[Exhibit]) -> dict[str, bool]:
@@ -73,11 +75,15 @@ def map_scene(workspace: Workspace, frame: Snapshot, annotated: bool = True) -> 
         marks += _around_groups(workspace, coords, states)
     if annotated:
         marks += _annotations(workspace, coords)
+    result = workspace.current.result if workspace.current else None
+    shares = result.details.get("explained", ()) if result and result.coords is frame.coords else ()
+    names = [
+        f"Axis {n + 1}" + (f" ({shares[n]:.0%})" if n < len(shares) else "")
+        for n in range(coords.shape[1])
+    ]
     if states[NAMES]:
         marks.append(Texts(coords, workspace.data.names, first=workspace.selection))
-    return scene_of(
-        workspace, coords, frame.bounds, marks, [f"Axis {n + 1}" for n in range(coords.shape[1])]
-    )
+    return scene_of(workspace, coords, frame.bounds, marks, names)
 
 
 def original_scene(
@@ -102,7 +108,12 @@ def _links(exhibits: Sequence[Exhibit], coords: Array) -> Iterator[Mark]:
         if not (isinstance(links, Links) and len(links.pairs)):
             continue
         if links.style == "plain":
-            yield Lines(coords, links.pairs, Stroke(links.title, "muted", opacity=0.3))
+            stroke, pairs = Stroke(links.title, "muted", opacity=0.3), links.pairs
+            if links.lengths is not None and len(pairs) > MOST_LINES:
+                # Only some are drawn, and the longest are those that may cut across a fold.
+                longest = np.argpartition(links.lengths, -_LONG_LINKS)[-_LONG_LINKS:]
+                yield Lines(coords, pairs[longest], stroke)
+            yield Lines(coords, pairs, stroke)
         elif links.style == "added":
             yield LinesOnTop(coords, links.pairs, Stroke(links.title, "ink", 2))
         else:
@@ -118,7 +129,7 @@ def _on_the_map(exhibits: Sequence[Exhibit], dims: int) -> Iterator[Mark]:
             names = [exhibit.names[column] for column in longest]
             yield from [Vectors(vectors[longest] / lengths.max(), names)] if names else []
         elif isinstance(exhibit, Markers):
-            yield Texts(drawable(exhibit.places), exhibit.names, "warning", crossed=True)
+            yield Texts(drawable(exhibit.places), exhibit.names, "ink", crossed=True)
         elif isinstance(exhibit, Cells) and dims == exhibit.places.shape[1] == 2:
             shares = (exhibit.values - exhibit.values.min()) / (np.ptp(exhibit.values) or 1)
             tiles = list(exhibit.places[:, None] + exhibit.outline)

@@ -12,7 +12,6 @@ from ..engine.embedding import Embedding
 from ..engine.exhibits import Exhibit
 from ..engine.geometry.align import with_dims
 from ..engine.imported import method_of
-from ..engine.parameters import spelled
 from ..engine.preparing.cache import PreparedCache
 from ..engine.preparing.prepare import PREPARATION, Prepared
 from ..engine.registry import Method
@@ -108,7 +107,7 @@ class RunRecord:
         """Its parameters, a line each."""
         values = self.result.params if self.result else self.request
         return "\n".join(
-            f"{parameter.label}: {spelled(values[name])}"
+            f"{parameter.label}: {parameter.shown(values[name])}"
             for name, parameter in parameters_for(self.method).items()
             if name in values
             and parameter.applies(values)

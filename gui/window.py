@@ -44,7 +44,9 @@ class MainWindow(QMainWindow):
             # Qt makes the window anew, with a blink, when it gets its first OpenGL child.
             QOpenGLWidget(self).hide()
         self.resize(self.screen().availableSize().boundedTo(QSize(1400, 880)))
-        self.restoreGeometry(QSettings().value("geometry", QByteArray(), QByteArray))  # type: ignore
+        known = self.restoreGeometry(QSettings().value("geometry", QByteArray(), QByteArray))  # type: ignore
+        if not known and self.height() + 40 > self.screen().availableSize().height():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         QTimer.singleShot(0, self, self._offer_recovery)
         QTimer.singleShot(120, self, self._load_workbench)
 
@@ -114,14 +116,14 @@ class MainWindow(QMainWindow):
             return opened
 
         def finish(opened: Any) -> None:
-            self.banner.hide()
+            self.banner.clear_error()
             self.workbench.document.open(opened, path)
             self.show_welcome(False)
             self.workbench.run_button.setFocus()
             if path and not drafts.is_draft(path):
                 self._remember(path)
             if run:
-                self.workbench.runs.run()
+                self.workbench.runs.run_default()
 
         self.jobs.start("open", work, finish, title=title, on_error=on_error)
 

@@ -90,6 +90,9 @@ class Workbench(QWidget):
             "body", Qt.Orientation.Horizontal, {self._sidebar(): 300, self._stage(): 1_050}
         )
         body.setStretchFactor(1, 1)
+        # Room that a tab took for itself is not remembered, unless the user then adjusts it.
+        self._chosen_split: QByteArray | None = None
+        self._splitters["stage"].splitterMoved.connect(lambda: setattr(self, "_chosen_split", None))
         self.setLayout(column((body, 1), self.notes, margin=8, spacing=2))
         workspace.gallery_changed.connect(self._choose_stage)
         self.runner.started.connect(self._clear_the_way)
@@ -113,6 +116,7 @@ class Workbench(QWidget):
         above, below = self._splitters["stage"].sizes()
         least = round((above + below) * (0.45 if roomy else 0.25))
         if below < least:
+            self._chosen_split = self._chosen_split or self._splitters["stage"].saveState()
             self._splitters["stage"].setSizes([above + below - least, least])
         view = self.tab(title)
         view.catch_up()
@@ -140,7 +144,8 @@ class Workbench(QWidget):
         self.document.close()
         QSettings().setValue("original", self.shows_original)
         for name, splitter in self._splitters.items() if self.document.is_open else ():
-            QSettings().setValue(f"layout/{name}", splitter.saveState())
+            enlarged = self._chosen_split if name == "stage" else None
+            QSettings().setValue(f"layout/{name}", enlarged or splitter.saveState())
 
     def _sidebar(self) -> QWidget:
         workspace = self.workspace
@@ -198,7 +203,7 @@ class Workbench(QWidget):
             "Progress": partial(ProgressView, workspace),
             "Shepard": partial(ShepardView, workspace),
             "Quality": partial(QualityView, workspace),
-            "Dimension": partial(DimensionView, workspace),
+            "Dimension": partial(DimensionView, workspace, partial(self.runs.sweep, "dims")),
             "Compare": partial(ScoreboardView, workspace, self.runs.compare),
             "Selection": partial(
                 SelectionView,
@@ -230,7 +235,7 @@ class Workbench(QWidget):
         self._pictures.setCurrentIndex(int(bool(self.workspace.gallery)))
 
     def _clear_the_way(self) -> None:
-        self.main_window.banner.hide()
+        self.main_window.banner.clear_error()
         self.main_window.show_welcome(False)
         if self.workspace.gallery:
             self.workspace.show_gallery([])

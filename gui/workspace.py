@@ -95,8 +95,41 @@ class Workspace(QObject):
 
     def open(self, data: Dataset, restore: Callable[["Workspace"], None] | None = None) -> None:
         """Start afresh on `data`. `restore` may set attributes before any view looks."""
-        self.jobs.cancel_all(keep=lambda lane: lane.startswith("write"))
         self.undo.clear()
+        self._begin(data, restore)
+
+    def keeping_looks(self, **others: Any) -> Callable[["Workspace"], None]:
+        """A `restore` for data that is much like the present, which should be treated alike."""
+        looks = ("settings", "colour_by", "layers", "fitted_columns", "cameras", "original_columns")
+        kept = {name: getattr(self, name) for name in looks} | others
+
+        def restore(_: "Workspace") -> None:
+            fresh = {"colour_by": self.colour_by}
+            fresh |= {"settings": self.settings} if self.data.kind == "distances" else {}
+            vars(self).update(kept)
+            if self.values_of(self.colour_by) is not None:
+                del fresh["colour_by"]
+            vars(self).update(fresh)
+
+        return restore
+
+    def extend(self, data: Dataset, runs: list[RunRecord], current: RunRecord) -> None:
+        """Take `data`, which is the open data with more rows, and select those."""
+        added = np.arange(len(data)) >= len(self.data)
+        waiting = {"data": data, "runs": runs, "current": current, "selection": added}
+
+        def swap(_: None) -> None:
+            leaving = {name: getattr(self, name) for name in waiting}
+            leaving["runs"] = finished = [run for run in self.runs if run.result]
+            leaving["current"] = self.current if self.current in finished else None
+            self._begin(waiting["data"], self.keeping_looks(**waiting))
+            waiting.update(leaving)
+            self.edited.emit()
+
+        self.undo.push(_Change("added rows", swap, None, None))
+
+    def _begin(self, data: Dataset, restore: Callable[["Workspace"], None] | None) -> None:
+        self.jobs.cancel_all(keep=lambda lane: lane.startswith("write"))
         self.reset(data)
         if restore:
             restore(self)
@@ -106,18 +139,6 @@ class Workspace(QObject):
             signal.emit()
         self.set_current(self.current)
         self.gallery_changed.emit()
-
-    def extend(self, data: Dataset, runs: list[RunRecord], current: RunRecord) -> None:
-        """Take `data`, which is the open data with more rows, and select those."""
-        looks = ("settings", "colour_by", "layers", "fitted_columns", "cameras", "original_columns")
-        kept, count = {name: getattr(self, name) for name in looks}, len(self.data)
-
-        def restore(_: "Workspace") -> None:
-            vars(self).update(kept, runs=runs, current=current)
-            self.selection[count:] = True
-
-        self.open(data, restore)
-        self.edited.emit()
 
     def compute(self, lane: str, work: Callable[[], Any], then: Callable[[Any], Any]) -> None:
         """Do work that grows with the rows: at once if they are few, so that nothing flickers."""

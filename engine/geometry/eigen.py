@@ -26,7 +26,7 @@ def leading_eigenpairs(
         return values[::-1][:count], vectors[:, ::-1][:, :count]
     rng = np.random.default_rng(0)
     basis = images = np.empty((size, 0))
-    block = rng.standard_normal((size, width))
+    block, small = rng.standard_normal((size, width)), np.empty((0, 0))
     rounds_left = min(_MOST_ROUNDS, size // width)
     while True:
         report("Finding the main axes")
@@ -35,7 +35,9 @@ def leading_eigenpairs(
             block = np.linalg.qr(block - basis @ (basis.T @ block))[0]
         basis, block = np.hstack([basis, block]), times(block)
         images = np.hstack([images, block])
-        values, mix = np.linalg.eigh(basis.T @ images)
+        # Only the new rows are worked out; `eigh` reads the lower triangle alone.
+        small = np.vstack([np.pad(small, ((0, 0), (0, width))), block.T @ basis])
+        values, mix = np.linalg.eigh(small)
         largest = np.abs(values).max()
         values, mix = values[::-1][:count], mix[:, ::-1][:, :count]
         vectors = basis @ mix

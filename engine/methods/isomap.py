@@ -160,7 +160,8 @@ def similarity_isomap(
 
 
 def _among(sizes: Sequence[float]) -> str:
-    return f", the best of those tried from {sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else ""
+    tried = f" from {sizes[0]} to {sizes[-1]}, by its residual variance and the neighbours it keeps"
+    return tried if len(sizes) > 1 else ""
 
 
 def _record(task: Task, best: Candidate, geodesics: Geodesics, repair: bool) -> None:

@@ -6,6 +6,8 @@ from ..registry import method
 from ..solvers.placement import ByProjection
 from ..task import Layout, Task
 
+_CHARTED = 5
+
 
 @method(
     "pca",
@@ -24,15 +26,16 @@ def pca(task: Task) -> Layout:
     covariance. The loadings show how each column bears on the map.
     """
     space, dims = task.space, task.dims
-    found = principal_components(space.points, space.weights, dims)
-    shares = found.variances / found.total_variance
-    task.notes.append(f"The map holds {shares.sum():.1%} of the variance.")
+    found = principal_components(space.points, space.weights, max(dims, _CHARTED))
+    shares, axes = found.variances / found.total_variance, found.axes[:, :dims]
+    charted = shares[: max(dims, np.count_nonzero(shares))]
+    task.notes.append(f"The map holds {shares[:dims].sum():.1%} of the variance.")
     return Layout(
-        found.scores,
-        ByProjection(found.mean, found.axes),
-        details={"explained": shares, "loadings": found.axes},
+        found.scores[:, :dims],
+        ByProjection(found.mean, axes),
+        details={"explained": shares[:dims], "loadings": axes},
         exhibits=[
-            Arrows("Loadings", tuple(task.columns), found.axes * np.sqrt(found.variances)),
-            Chart("Variance", "Axis", "Share", np.arange(1, dims + 1), shares, bars=True),
+            Arrows("Loadings", tuple(task.columns), axes * np.sqrt(found.variances[:dims])),
+            Chart("Variance", "Axis", "Share", np.arange(1, len(charted) + 1), charted, bars=True),
         ],
     )

@@ -8,10 +8,10 @@ from pathlib import Path
 from ..data.dataset import Dataset
 from ..embedding import Embedding
 from ..imported import method_of
-from ..parameters import spelled
 from ..preparing.prepare import PREPARATION
 from ..quality.assess import Assessment
 from ..quality.measures import MEASURES
+from ..request import SHARED
 from ..wording import counted
 from .files import replacing
 
@@ -28,7 +28,7 @@ def methods_paragraph(data: Dataset, result: Embedding) -> str:
     method, params = method_of(result.method), result.params
     if data.kind == "table":
         metric, transform = (PREPARATION[n].caption(params[n]) for n in ("metric", "transform"))
-        steps = [f"transformed ({transform.lower()})"] * (params["transform"] != "none")
+        steps = [f"transformed ({transform})"] * (params["transform"] != "none")
         steps += {"standard": ["standardised"], "range": ["scaled to their range"]}.get(
             params["scale"], []
         )
@@ -40,15 +40,18 @@ def methods_paragraph(data: Dataset, result: Embedding) -> str:
     else:
         source = f"The data were the distances among {counted(len(data), 'item')}."
     settings = [
-        f"{one.label.lower()} {spelled(params[name])}"
-        for name, one in method.parameters.items()
-        if params.get(name) is not None and one.applies(params)
+        f"{one.label}: {one.shown(params[name])}"
+        for name, one in (method.parameters | SHARED).items()
+        if params.get(name) is not None
+        and one.applies(params)
+        and name not in ("dims", "landmarks")
     ]
-    settings += [f"{name} {params[name]}" for name in ("landmarks",) if params.get(name)]
-    settings += [f"seed {params['seed']}"] if "seed" in params else []
     made = f"They were mapped into {counted(params['dims'], 'dimension')} by {method.title}"
     made += f" ({method.reference})" * bool(method.reference) + f" in Lowdim {version('lowdim')}"
-    made += f", with {', '.join(settings)}." if settings else "."
+    made += f" ({'; '.join(settings)})." if settings else "."
+    made += f" The map was fitted on {params.get('landmarks', 0):,} landmarks." * bool(
+        params.get("landmarks")
+    )
     stopped = f"The run was stopped at iteration {result.request.get('stop_at')}."
     error = (
         ""

@@ -7,8 +7,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import polars as pl
 
-from ..arrays import Array
+from ..arrays import Array, dense
 from ..data.dataset import Dataset
+from ..data.rows import some_rows
 from ..errors import LowdimError
 from ..memory import require_memory
 from ..preparing.prepare import Prepared
@@ -58,12 +59,24 @@ def save_map(
     coords: Array,
     errors: Array | None = None,
     rows: Array | None = None,
+    with_data: bool = False,
 ) -> None:
-    """Write a map, or the rows of it in a mask. A NumPy array gets the coordinates alone."""
+    """Write a map, or the rows in a mask. A NumPy array gets only the data or the coordinates."""
+    if rows is not None:
+        kept = np.flatnonzero(rows)
+        data, coords = some_rows(data, kept), coords[kept]
+        errors = None if errors is None else errors[kept]
     table = map_table(data, coords, errors)
-    if require_format(path, TABLE_FORMATS) == ".npy":
-        table = table[:, -coords.shape[1] :]
-    save_table(path, table if rows is None else table.filter(pl.Series(rows)))
+    numbers = table[:, -coords.shape[1] :]
+    if with_data:
+        require_memory(
+            24 * len(data) * len(data.columns), "This table", remedy="Select fewer rows."
+        )
+        numbers = as_frame(list(zip(data.columns, dense(data.numbers).T, strict=True)))
+        table = as_frame(
+            [(one.name, one) for one in (*table.get_columns(), *numbers.get_columns())]
+        )
+    save_table(path, numbers if require_format(path, TABLE_FORMATS) == ".npy" else table)
 
 
 def save_table(path: str | Path, table: pl.DataFrame) -> None:

@@ -16,8 +16,8 @@ _PATIENCE = 0.4
 _COARSE = 0.03  # above this step the jitter is greater than the error of using only some pairs
 # A row finds its place in so many moves, however many rows there are to take them from.
 _FEWEST_ROUNDS, _MOST_ROUNDS = 500, 2_000
-# A random start untangles within some dozens of rounds. Short first iterations let that be seen.
-_OPENING = (1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7, 10)
+# A random start untangles within two hundred rounds. Short, gentle first iterations let it be seen.
+_OPENING = (4, 6, 8, 10, 10, 10, 10, 10, 10, 10, 12, 12, 14, 16, 20, 30)
 _OPENING_SHARE = 0.35
 
 
@@ -44,7 +44,8 @@ def anneal(
     shown = _OPENING_SHARE * bool(opening)
     for turn, length in enumerate(opening, start=1):
         axes = axes.copy()
-        pairs.relax(axes, rates, rng.integers(count, size=length), step, step)
+        gentle = step * 0.1 ** (1 - (turn / len(opening)) ** 2)
+        pairs.relax(axes, rates, rng.integers(count, size=length), gentle, gentle)
         yield axes, shown * turn / len(opening)
     queue, fall = np.empty(0, np.int64), _ORDERING_FALL
     passes = max(1, _FEWEST_ROUNDS // count)

@@ -16,7 +16,15 @@ from ...engine.saving.files import TABLE_FORMATS
 from ...engine.saving.report import save_report
 from ..dialogs.figure import FigureDialog
 from ..drawing.animation import save_gif, some_frames
-from ..drawing.figure import FIGURE_FORMATS, Drawing, Page, figure_bytes, figure_image, save_figure
+from ..drawing.figure import (
+    FIGURE_FORMATS,
+    Drawing,
+    Page,
+    figure_bytes,
+    figure_image,
+    save_figure,
+    scene_drawing,
+)
 from ..layers import map_scene
 from ..places import ask_to_save
 from .base import Commands
@@ -43,6 +51,12 @@ class ExportCommands(Commands):
             "Export the &selection…",
             partial(self._coordinates, True),
             when=lambda: self.has_map() and self.has_selection(),
+        )
+        self.add(
+            more,
+            "Selection &with its data…",
+            partial(self._coordinates, True, True),
+            when=self._can_export_rows,
         )
         self.add(more, "&Distance matrix…", self._distances)
         self.add(
@@ -83,6 +97,9 @@ class ExportCommands(Commands):
             drawing.needs_widgets,
         )
 
+    def _can_export_rows(self) -> bool:
+        return self.has_map() and self.has_selection() and self.workspace.data.kind == "table"
+
     def _write(
         self, what: str, formats: dict[str, str], write: Callable[[Path], Any], here: bool = False
     ) -> bool:
@@ -113,7 +130,7 @@ class ExportCommands(Commands):
 
         self._write(what, TABLE_FORMATS, write)
 
-    def _coordinates(self, only_selected: bool = False) -> None:
+    def _coordinates(self, only_selected: bool = False, with_data: bool = False) -> None:
         workspace, result = self.workspace, self.result
         run, data, cache, rows = (
             workspace.current,
@@ -131,7 +148,7 @@ class ExportCommands(Commands):
                 if run.errors is None
                 else run.errors
             )
-            save_map(path, data, result.coords, errors, rows if only_selected else None)
+            save_map(path, data, result.coords, errors, rows if only_selected else None, with_data)
 
         self._write("selection" if only_selected else "map", TABLE_FORMATS, write)
 
@@ -187,6 +204,8 @@ class ExportCommands(Commands):
             self.bench.figures(),
         )
         assert run and result
+        assert run.latest
+        finished = scene_drawing(map_scene(workspace, run.latest), workspace.cameras["map"])
         page = Page(7.5, 5.2, 160)
         plots = {
             name: figure_bytes(figures[name], Page(7.5, 2.6, 160), ".png")
@@ -196,7 +215,7 @@ class ExportCommands(Commands):
 
         def write(path: Path) -> None:
             found = run.assessment or assess(run.judged_by(cache), result.coords)
-            pictures = {"Map": figure_bytes(figures["Map"], page, ".png")} | plots
+            pictures = {"Map": figure_bytes(finished, page, ".png")} | plots
             save_report(path, f"{run.name}: {data.title}", data, result, found, pictures)
 
         self._write("report", {".html": "Web page"}, write)

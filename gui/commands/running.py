@@ -12,7 +12,7 @@ from ...engine.geometry.align import aligned, with_dims
 from ...engine.imported import IMPORTED
 from ...engine.preparing.prepare import PREPARATION
 from ...engine.quality.compare import Entry, compare, suitable_methods
-from ...engine.registry import find_method
+from ...engine.registry import DEFAULT_METHOD, find_method
 from ..dialogs.sweep import SweepDialog, sweepable
 from ..drawing.figure import Page
 from ..drawing.plots import Plot
@@ -54,6 +54,10 @@ class RunCommands(Commands):
         self.bench.attempt(
             lambda: self.bench.runner.start(panel.method.name, panel.params() | extra)
         )
+
+    def run_default(self) -> None:
+        self.bench.method_panel.show_params(DEFAULT_METHOD, {})
+        self.run()
 
     def follow_slider(self) -> None:
         panel = self.bench.method_panel

@@ -102,6 +102,11 @@ class ViewCommands(Commands):
         )
         workspace.menu_requested.connect(self._pop_up)
 
+    def update_actions(self) -> None:
+        super().update_actions()
+        if self.workspace.tool == Tool.PIN and not self._can_pin():
+            self.tools[Tool.NAVIGATE].trigger()
+
     def toggle_fit(self, key: tuple[str, str]) -> None:
         workspace, result = self.workspace, self.result
         if key in workspace.fitted_columns:

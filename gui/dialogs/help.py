@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from ...engine.parameters import spelled
 from ...engine.quality.measures import MEASURES
 from ...engine.registry import Method, all_methods
 from ..theme import RESOURCES
@@ -12,7 +11,7 @@ from ..widgets import configured, row
 
 def _method_page(method: Method) -> str:
     parameters = (
-        f"- **{one.label}** (default: {spelled(one.default)}). {one.info.help}"
+        f"- **{one.label}** (default: {one.shown(one.default)}). {one.info.help}"
         for one in method.parameters.values()
     )
     basis = f"*{method.basis}*" if method.basis else ""

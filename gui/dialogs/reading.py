@@ -94,6 +94,7 @@ class ReadingDialog(QDialog):
             QTableWidget(), editTriggers=QTableWidget.EditTrigger.NoEditTriggers, wordWrap=False
         )
         self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.horizontalHeader().setDefaultSectionSize(126)
         self.summary, self._notes = label("", "strong", wrap=True), label("", "muted", wrap=True)
         self.buttons = QDialogButtonBox(

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -50,7 +51,7 @@ class Canvas(Picture):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.tool = Tool.NAVIGATE
-        self.can_drag = False
+        self.can_drag = self._tabbed_to = False
         self._describe = describe
         self._lit, self._held = -1, -1
         self._trail: list[QPointF] = []
@@ -131,6 +132,13 @@ class Canvas(Picture):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(1.2 ** (event.angleDelta().y() / 120), event.position())
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = event.reason() in (
+            Qt.FocusReason.TabFocusReason,
+            Qt.FocusReason.BacktabFocusReason,
+        )
+        self.update()
+
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(-1)
 
@@ -192,6 +200,8 @@ class Canvas(Picture):
         colours = theme.colours
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(colours.accent), 1.5))
+        if self._tabbed_to and self.hasFocus():
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 4, 4)
         if self._gesture in (Tool.BOX, Tool.LASSO):
             painter.setBrush(faded(colours.accent, 0.12))
             painter.drawPolygon(self._outline(), Qt.FillRule.WindingFill)

@@ -82,7 +82,11 @@ class Legend:
                 paint_marker(painter, at, kind, line / 2, QColor(*symbol.colour), paper, ink)
             elif isinstance(symbol, Stroke):
                 painter.setPen(symbol.pen(colours))
-                painter.drawLine(QLineF(left, middle, right, middle))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                if symbol.ring:
+                    painter.drawEllipse(QPointF(right - line / 3, middle), line / 3, line / 3)
+                else:
+                    painter.drawLine(QLineF(left, middle, right, middle))
             elif symbol is not None:
                 ramp = QLinearGradient(left, 0, right, 0)
                 for share in np.linspace(0, 1, 17).tolist():

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...engine.arrays import Array
 from ..theme import Colours, faded
 from .camera import Projection
 
-_MOST_LINES = 6_000
+MOST_LINES = 6_000
 _MOST_TEXTS = 150
 
 
@@ -30,6 +31,7 @@ class Stroke:
     width: float = 1.0
     opacity: float = 1.0
     dashed: bool = False
+    ring: bool = False  # for the legend
 
     def pen(self, colours: Colours) -> QPen:
         style = Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine
@@ -45,7 +47,7 @@ class Lines:
 
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
         # Qt draws wide lines many times more slowly than thin ones.
-        most = _MOST_LINES // (1 if self.stroke.width <= 1 else 12)
+        most = MOST_LINES // (1 if self.stroke.width <= 1 else 12)
         pairs = self.pairs[:: -(-len(self.pairs) // (20 * most)) or 1]
         page = view(self.places[pairs.ravel()])
         ends, seen = page.reshape(-1, 4), view.visible(page).reshape(-1, 2).any(axis=1)
@@ -110,30 +112,51 @@ class Texts:
         rows = rows[:: len(rows) // (3 * _MOST_TEXTS) + 1]
         if self.first is not None:
             rows = np.concatenate([np.flatnonzero(seen & self.first)[:_MOST_TEXTS], rows])
+        painter.save()
+        if self.crossed:
+            font = painter.font()
+            font.setItalic(True)
+            painter.setFont(font)
         metrics, taken = QFontMetricsF(painter.font()), view.written
+        points = page[seen] if np.count_nonzero(seen) <= _MOST_TEXTS else page[:0]
         painter.setPen(QColor(getattr(colours, self.colour)))
+        for x, y in page[rows].tolist() if self.crossed else ():
+            painter.drawLines([QLineF(x - 3, y, x + 3, y), QLineF(x, y - 3, x, y + 3)])
         for row in dict.fromkeys(rows.tolist()):
             x, y = page[row].tolist()
-            if self.crossed:
-                painter.drawLines([QLineF(x - 3, y, x + 3, y), QLineF(x, y - 3, x, y + 3)])
-            text = metrics.elidedText(
-                " ".join(self.texts[int(row)].split()), Qt.TextElideMode.ElideRight, 170
-            )
-            w, h = metrics.horizontalAdvance(text) + 2, metrics.height() - 2
-            spots = (
-                (x + 6, y - h / 2),
-                (x - 6 - w, y - h / 2),
-                (x - w / 2, y - 5 - h),
-                (x - w / 2, y + 5),
-            )
-            for box in (QRectF(*spot, w, h) for spot in spots if len(taken) < _MOST_TEXTS):
-                if view.rect.contains(box) and not any(map(box.intersects, taken)):
-                    taken.append(box)
-                    painter.fillRect(box, faded(colours.paper, 0.55))
-                    painter.drawText(
-                        QPointF(box.left() + 1, box.top() + metrics.ascent() - 1), text
-                    )
-                    break
+            if len(taken) >= _MOST_TEXTS:
+                break
+            text = " ".join(self.texts[int(row)].split())
+            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 170)
+            spots = _beside(x, y, metrics.horizontalAdvance(text) + 2, metrics.height() - 2)
+            free = (b for b in spots if view.rect.contains(b) and not any(map(b.intersects, taken)))
+            if len(points):
+                free = iter(sorted(free, key=partial(_covered, points)))
+            if box := next(free, None):
+                taken.append(box)
+                painter.fillRect(box, faded(colours.paper, 0 if len(points) else 0.45))
+                painter.drawText(QPointF(box.left() + 1, box.top() + metrics.ascent() - 1), text)
+        painter.restore()
+
+
+def _beside(x: float, y: float, width: float, height: float) -> list[QRectF]:
+    """Places for a name around a point, the most readable first."""
+    right, left, above, below = x + 6, x - 6 - width, y - 5 - height, y + 5
+    corners = [
+        (right, y - height / 2),
+        (left, y - height / 2),
+        (x - width / 2, above),
+        (x - width / 2, below),
+    ]
+    corners += [
+        (across, down) for across in (right - 2, left + 2) for down in (above + 2, below - 2)
+    ]
+    return [QRectF(*corner, width, height) for corner in corners]
+
+
+def _covered(points: Array, box: QRectF) -> int:
+    reach = box.width() / 2 + 3, box.height() / 2 + 2
+    return int((np.abs(points - box.center().toTuple()) < reach).all(axis=1).sum())  # type: ignore
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,5 +186,6 @@ class Vectors:
 
 def titled_strokes(marks: Sequence[Mark]) -> list[Stroke]:
     """The kinds of line that a legend should explain."""
-    found = (mark.stroke for mark in marks if isinstance(mark, Lines | Rings))
+    drawn = (mark for mark in marks if isinstance(mark, Lines | Rings))
+    found = (replace(mark.stroke, ring=isinstance(mark, Rings)) for mark in drawn)
     return list({stroke.title: stroke for stroke in found if stroke.title}.values())

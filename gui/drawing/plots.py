@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QGuiApplication, QPainter
 
 from ...engine.exhibits import Chart
 from ..theme import PRINT, Colours, faded, theme
@@ -52,6 +52,7 @@ class Plot(pg.PlotWidget):
             axis.setTickFont(small_font(self.font()))
             axis.setStyle(maxTickLevel=1)
             axis.setTicks(None)
+            axis.setVisible(self.filler is not None)
         if self.filler:
             self.filler(self.item, colours)
 
@@ -81,6 +82,8 @@ def name_axes(plot: pg.PlotItem, colours: Colours, x: str, y: str) -> None:
 
 
 def pen(colour: str, width: float = 1.8, dashed: bool = False) -> object:
+    # Its pens are in the screen's own pixels.
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()
     return pg.mkPen(
         colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
     )

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QWidget
 
+from ...engine.errors import LowdimError
 from ...engine.parameters import Parameter, spelled
-from ..widgets import clear_layout, column, combo_box, ignore_stray_wheel, restyle
+from ..widgets import clear_layout, column, combo_box, ignore_stray_wheel, restyle, tooltip
 
 _STEPS = 200
 
@@ -18,6 +20,7 @@ class Control(QWidget):
 
     edited = Signal()
     dragged = Signal()
+    entered = Signal()  # the Enter key
     editor: QWidget
 
     def __init__(self, parameter: Parameter) -> None:
@@ -94,6 +97,7 @@ class Spinner(Control):
         self.box.setSingleStep(1 if whole or high - low > 5 else 0.05)
         self.box.setMinimumWidth(60)
         self.box.valueChanged.connect(self.edited)
+        self.box.lineEdit().returnPressed.connect(self.entered)
         ignore_stray_wheel(self.box)
         self._hold(self.box)
 
@@ -112,7 +116,8 @@ class Typed(Control):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
         self.box = QLineEdit(clearButtonEnabled=parameter.automatic)
-        self.box.textEdited.connect(self.edited)
+        self.box.textEdited.connect(self._follow_text)
+        self.box.returnPressed.connect(self.entered)
         self.sliders: list[QSlider] = []
         self._slider_rows = column(spacing=0)
         self._span, self._numbers = (0.0, 1.0), list[float]()
@@ -127,15 +132,23 @@ class Typed(Control):
         if value is None and self.parameter.length is None:
             clear_layout(self._slider_rows)
             self.sliders = []
+            self.suggest(None, None)
         self._place_sliders(value)
 
     def suggest(self, chosen: Any, near: Any) -> None:
-        if self.parameter.automatic and not self.box.text():
+        if self.box.text():
+            return
+        if self.parameter.automatic:
             self.box.setPlaceholderText(
                 "Automatic" if chosen is None else f"Auto: {spelled(chosen)}"
             )
         if not any(slider.isSliderDown() or slider.hasFocus() for slider in self.sliders):
             self._place_sliders(near)
+
+    def _follow_text(self) -> None:
+        with suppress(LowdimError):
+            self._place_sliders(self.value())
+        self.edited.emit()
 
     def _place_sliders(self, value: Any) -> None:
         if not self.parameter.info.live or value is None:
@@ -171,6 +184,7 @@ class Typed(Control):
 
         slider = QSlider(Qt.Orientation.Horizontal)
         slider.setAccessibleName(f"{self.parameter.label} {place + 1}")
+        slider.setToolTip(tooltip(f"{slider.accessibleName()}. {self.parameter.info.help}"))
         slider.valueChanged.connect(slide)
         ignore_stray_wheel(slider)
         self._slider_rows.addWidget(slider)

@@ -33,6 +33,7 @@ def add_field(form: QFormLayout, name: str, field: QWidget, tip: str) -> None:
 class ParameterForm(QWidget):
     edited = Signal()
     dragged = Signal()
+    entered = Signal()
 
     def __init__(self, parameters: Mapping[str, Parameter], labels: Sequence[str] = ()) -> None:
         super().__init__()
@@ -54,6 +55,7 @@ class ParameterForm(QWidget):
                         control.edited.connect(self.forget_lists)
                     control.edited.connect(self.edited)
                     control.dragged.connect(self.dragged)
+                    control.entered.connect(self.entered)
         self.set_values({})
 
     def values(self) -> dict[str, Any]:
@@ -73,8 +75,12 @@ class ParameterForm(QWidget):
     def forget_lists(self) -> None:
         """How many numbers a list needs depends on the other parameters."""
         for control in self.controls.values():
-            if control.parameter.length is None:
+            if isinstance(control, Typed) and control.parameter.length is None:
+                steering = bool(control.sliders)
                 control.set_value(control.parameter.default)
+                if steering:
+                    # The run brings the sliders back, in their new number.
+                    self.dragged.emit()
 
     def mark(self, error: LowdimError) -> None:
         if control := self.controls.get(error.parameter or ""):

@@ -39,7 +39,8 @@ class MethodPanel(QWidget):
         self._when = label("", "muted", wrap=True)
         self.flat, self.solid = configured(QRadioButton("2-D"), checked=True), QRadioButton("3-D")
         self.solid.toggled.connect(self._describe)
-        self.solid.toggled.connect(lambda: self.form.forget_lists())
+        for choice in (self.flat, self.solid):
+            choice.clicked.connect(lambda: self.form.forget_lists())
         dims = form_layout()
         add_field(
             dims, "Dimensions", holder(row(self.flat, self.solid, None)), SHARED["dims"].info.help
@@ -125,6 +126,7 @@ class MethodPanel(QWidget):
             )
         self.form = ParameterForm(method.parameters | shared, list(data.labels))
         self.form.dragged.connect(self.dragged)
+        self.form.entered.connect(self.run_wanted)
         self._slot.addWidget(self.form)
         self._describe()
         self._suggest()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -10,6 +10,10 @@ from ..records import RunRecord
 from ..theme import theme
 from ..widgets import column, configured, label, tooltip
 from ..workspace import Workspace
+
+_ONLY_THIS_ROW = (
+    QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+)
 
 
 class RunsPanel(QWidget):
@@ -60,7 +64,7 @@ class RunsPanel(QWidget):
             objective = run.result.objective if run.result else None
             item.setText(0, run.name)
             item.setText(
-                1, "running" if not run.result else "" if objective is None else f"{objective:.4g}"
+                1, "…" if not run.result else "" if objective is None else f"{objective:.4g}"
             )
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(1, QColor(theme.colours.muted))
@@ -68,7 +72,7 @@ class RunsPanel(QWidget):
             item.setToolTip(1, tooltip(run.method.objective))
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             if run is current and not item.isSelected():
-                tree.setCurrentItem(item)
+                tree.setCurrentItem(item, 0, _ONLY_THIS_ROW)
         tree.blockSignals(False)
 
     def _pick(self) -> None:

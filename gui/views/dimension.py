@@ -1,21 +1,25 @@
 """How many dimensions the data has, and whether a map can hold them."""
 
 import math
+from collections.abc import Callable
 
 from ...engine.quality.dimension import Dimension, intrinsic_dimension
 from ..drawing.figure import Drawing
 from ..drawing.plots import Plot, chart_filler
 from ..pane import View
-from ..widgets import column, label, row
+from ..widgets import button, column, label, row
 from ..workspace import Workspace
 
 
 class DimensionView(View):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, sweep_dims: Callable[[], None]) -> None:
         super().__init__(workspace)
         self.verdict, self.estimates = label("", "strong", wrap=True), label(wrap=True)
         self._notes, self._elbow = label("", "muted", wrap=True), Plot()
-        text = column(self.verdict, self.estimates, self._notes, None, margin=4)
+        sweep = button(
+            "Plot the chosen method's error against the number of axes…", sweep_dims, "link"
+        )
+        text = column(self.verdict, self.estimates, self._notes, row(sweep, None), None, margin=4)
         self.setLayout(row((text, 3), (self._elbow, 2), margin=4))
         self.watch(self._estimate, workspace.prepared_changed, workspace.data_changed)
 

@@ -12,7 +12,6 @@ class MapView(View):
         super().__init__(workspace)
         self.setProperty("role", "pane")
         self.canvas = LinkedCanvas(workspace)
-        self.canvas.placeholder = "Press Run to watch the map form."
         self.canvas.setAccessibleName("Map")
         self._title = elided_label("strong")
         self.header = row((self._title, 1), spacing=1)
@@ -36,6 +35,7 @@ class MapView(View):
         workspace, canvas = self.workspace, self.canvas
         run, frame = workspace.current, workspace.shown
         self._title.setText(run.name + " (stopped)" * run.stopped if run else "Map")
+        canvas.placeholder = "Working…" if workspace.runs else "Press Run to watch the map form."
         canvas.camera = workspace.cameras["map"]
         canvas.can_drag = bool(run and run.result and run.method.pins)
         same = run is self._drawn and canvas.scene is not None

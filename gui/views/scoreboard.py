@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QPixmap
 
 from ...engine.quality.compare import recommend
 from ...engine.quality.measures import MEASURES
+from ..drawing.scene import small_font
 from ..drawing.thumbnail import thumbnail
 from ..grid import Cell, Grid
 from ..pane import View
@@ -16,7 +17,7 @@ from ..theme import theme
 from ..widgets import button, column, elided_label, row
 from ..workspace import Workspace
 
-_THUMBNAIL = QSize(56, 40)
+_THUMBNAIL = QSize(48, 32)
 
 
 class ScoreboardView(View):
@@ -25,6 +26,8 @@ class ScoreboardView(View):
         titles = [one.title.replace(" ", "\n", 1) for one in MEASURES.values()]
         tips = [f"{one.about} {one.better.capitalize()} is better." for one in MEASURES.values()]
         self.grid = Grid(["Run", *titles, "Seconds", ""], ["", *tips])
+        self.grid.horizontalHeader().setFont(small_font(self.font()))
+        self.grid.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 0; }")
         self.grid.setIconSize(_THUMBNAIL)
         self.grid.verticalHeader().setDefaultSectionSize(_THUMBNAIL.height() + 2)
         self.grid.itemSelectionChanged.connect(self._pick)
@@ -39,6 +42,7 @@ class ScoreboardView(View):
             self._refresh,
             workspace.runs_changed,
             workspace.assessed,
+            workspace.current_changed,
             workspace.look_changed,
             workspace.settings_changed,
         )
@@ -46,12 +50,10 @@ class ScoreboardView(View):
     def _refresh(self) -> None:
         workspace, chosen = self.workspace, self.grid.chosen()
         runs = [run for run in workspace.runs if run.result]
-        # Scores against other distances, or of other rows, cannot be ranked with the rest.
-        alike = [
-            run
-            for run in runs
-            if run.preparation == workspace.settings and "rows" not in run.request
-        ]
+        # Scores on other distances, rows or dimensions cannot be ranked with the rest.
+        alike = list(filter(self._same_distances, runs))
+        newest = workspace.current if workspace.current in alike else (alike or [None])[-1]
+        alike = [run for run in alike if newest and _dims(run) == _dims(newest)]
         best = recommend([(run, run.scores or {}) for run in alike])
         rows = [self._cells(run, run in alike) for run in runs]
         blank = [math.nan] * (len(MEASURES) + 1)
@@ -76,6 +78,9 @@ class ScoreboardView(View):
                 "Click a row to see its map, or choose several to see them side by side."
             )
 
+    def _same_distances(self, run: RunRecord) -> bool:
+        return run.preparation == self.workspace.settings and "rows" not in run.request
+
     def _cells(self, run: RunRecord, comparable: bool) -> list[Cell]:
         assert run.result
         look = self.workspace.colouring, theme.colours
@@ -92,7 +97,8 @@ class ScoreboardView(View):
             Cell(value, one.meaning(value))
             for value, one in zip(scores, MEASURES.values(), strict=True)
         ]
-        remark = "" if comparable else "Judged on other distances or rows"
+        other = f"{_dims(run)}-D" if self._same_distances(run) else "other distances or rows"
+        remark = "" if comparable else f"Not ranked: {other}"
         return [name, *cells, Cell(run.result.seconds), Cell(remark)]
 
     def _pick(self) -> None:
@@ -100,3 +106,7 @@ class ScoreboardView(View):
         if len(runs) == 1:
             self.workspace.set_current(runs[0])
         self.workspace.show_gallery(runs if len(runs) > 1 else [])
+
+
+def _dims(run: RunRecord) -> int:
+    return run.result.coords.shape[1] if run.result else 0

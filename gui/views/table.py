@@ -16,6 +16,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QTableView
 
 from ...engine.arrays import Array, dense
+from ...engine.wording import counted
 from ..drawing.colouring import natural_key
 from ..pane import View
 from ..theme import theme
@@ -205,7 +206,7 @@ class TableView(View):
     def _show_count(self) -> None:
         chosen, count = int(self.workspace.selection.sum()), len(self.workspace.data)
         self._count.setText(
-            f"{chosen:,} of {count:,} rows selected" if chosen else f"{count:,} rows"
+            f"{chosen:,} of {count:,} rows selected" if chosen else counted(count, "row")
         )
         self.table.viewport().update()
 

@@ -207,6 +207,11 @@ def test_rows_and_maps_are_added_from_files(user, iris_csv, tmp_path):
     assert_array_equal(coords[:151], np.vstack([before, before[:1]]))
     assert cdist(coords[151:], before).argmin() >= 100
 
+    user.choose("Edit", "Undo added rows")
+    assert_array_equal(user.workspace.shown.coords, before)
+    user.choose("Edit", "Redo added rows")
+    user.settle()
+
     lines = (
         f"{name},{x},{y}\n" for name, (x, y) in zip(user.workspace.data.names, coords, strict=True)
     )

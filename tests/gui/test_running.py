@@ -189,6 +189,7 @@ def test_two_dropped_files_are_data_and_labels(user, iris_csv, tmp_path):
 
 def test_the_preview_corrects_a_role(user, iris_csv):
     user.open(iris_csv)
+    user.workspace.change_settings(metric="cosine")
     user.choose("File", "Columns and reading options")
     dialog = user.window.findChild(ReadingDialog)
     dialog.table.cellWidget(0, 1).textActivated.emit("Ignored")
@@ -196,6 +197,7 @@ def test_the_preview_corrects_a_role(user, iris_csv):
     dialog.accept()
     user.settle()
     assert user.workspace.data.columns == ["sepal width", "petal length", "petal width"]
+    assert user.workspace.settings["metric"] == "cosine"
 
 
 def test_dragging_k_remakes_one_run(user):

@@ -55,3 +55,13 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_selection_can_take_its_data_along(tmp_path):
+    rows = np.arange(len(COORDS)) > 6
+    for name in ("rows.npy", "rows.csv"):
+        save_map(tmp_path / name, DATA, 2 * COORDS, rows=rows, with_data=True)
+    assert_allclose(np.load(tmp_path / "rows.npy"), COORDS[rows])
+    assert_allclose(
+        pl.read_csv(tmp_path / "rows.csv")[:, -4:], np.hstack([2 * COORDS, COORDS])[rows]
+    )
