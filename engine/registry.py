@@ -73,12 +73,14 @@ class Method:
     def when(self) -> str:
         return " ".join(self.description.split("\n\n")[0].split())
 
-    def objection(self, data: Dataset) -> str | None:
+    def objection(self, data: Dataset, has_gaps: bool = False) -> str | None:
         """Why this method cannot take `data`, if it cannot."""
         if self.needs_columns and data.kind == "distances":
             return f"{self.title} needs a table of measurements, and this is a distance matrix."
         if self.needs_labels and not data.labels:
             return f"{self.title} needs a label column, and the data has none."
+        if has_gaps and not self.allows_gaps:
+            return f"{self.title} needs every distance, and some pairs are missing."
         return None
 
 

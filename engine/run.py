@@ -19,11 +19,11 @@ from .memory import require_memory
 from .preparing.cache import PreparedCache
 from .preparing.prepare import Prepared
 from .progress import report
-from .registry import DEFAULT_METHOD, all_methods
+from .registry import DEFAULT_METHOD
 from .request import Request, make_request
 from .task import Layout, Task
 from .threads import serial_blas, spans
-from .wording import counted, listed
+from .wording import counted
 
 # Rows that are not landmarks arrive in about this many frames.
 _ARRIVALS = 12
@@ -49,9 +49,14 @@ def _start(data: Any, method: str, params: dict[str, Any]) -> "Run":
 
 
 def start_run(cache: PreparedCache, request: Request) -> "Run":
-    if objection := request.method.objection(cache.data):
-        raise LowdimError(objection, remedy="Choose another method, such as Sammon mapping.")
-    return Run(cache.get(request.preparation, request.rows), request)
+    def require_suitable(has_gaps: bool) -> None:
+        if objection := request.method.objection(cache.data, has_gaps):
+            raise LowdimError(objection, remedy="Choose another method, such as Sammon mapping.")
+
+    require_suitable(has_gaps=False)
+    prepared = cache.get(request.preparation, request.rows)
+    require_suitable(prepared.space.has_gaps)
+    return Run(prepared, request)
 
 
 class Run:
@@ -67,12 +72,6 @@ class Run:
         if request.preparation["metric"] != request.values["metric"]:
             self._notes.append(
                 f"{self._method.title} works on the columns, so the chosen distance is not used."
-            )
-        if prepared.space.has_gaps and not self._method.allows_gaps:
-            able = [method.title for method in all_methods().values() if method.allows_gaps]
-            raise LowdimError(
-                f"{self._method.title} needs every distance, but some pairs are missing.",
-                remedy=f"Fill them in, or use one of {listed(able)}.",
             )
 
     def __iter__(self) -> Iterator[Frame]:
@@ -110,13 +109,27 @@ class Run:
             coords=frame.coords,
             objective=frame.objective,
             params=params,
-            notes=self._notes + self._task.notes + self._task.space.remarks[:1],
+            notes=self._notes
+            + self._landmark_notes(frame)
+            + self._task.notes
+            + self._task.space.remarks[:1],
             details={**layout.details, **({"hints": hints} if (hints := self._task.hints) else {})},
             exhibits=frame.exhibits,
             request=request.given,
             seconds=self._seconds,
             fit=Fit(self.prepared, self._rows, layout.place, self._unit),
         )
+
+    def _landmark_notes(self, frame: Frame) -> list[str]:
+        if not (rest := len(self.prepared.space) - len(self._rows)):
+            return []
+        waiting = int(np.isnan(frame.coords[self.prepared.sources, 0]).sum())
+        fate = (
+            f"stopped with {waiting:,} rows not yet placed"
+            if waiting
+            else f"the other {rest:,} were placed against them"
+        )
+        return [f"Fitted on {len(self._rows):,} landmark rows; {fate}."]
 
     def _frames(self) -> Iterator[tuple[Frame, Layout]]:
         report(f"Starting {self._method.title}")
@@ -183,10 +196,6 @@ class Run:
                 remedy=f"Use 0 for none, or at least {least} on data with no missing pairs.",
                 parameter="landmarks",
             )
-        self._notes.append(
-            f"Fitted on {count:,} landmark rows; the other {len(space) - count:,} "
-            "were placed against them."
-        )
         rng = np.random.default_rng(values["seed"])
         key = ("landmarks", count, values["seed"])
         rows = space.remember(key, lambda: choose_landmarks(space, count, rng))

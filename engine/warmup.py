@@ -13,7 +13,7 @@ import psutil
 def start_warm_up() -> subprocess.Popen[bytes]:
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
-        [sys.executable, "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet
+        [sys.executable, "-P", "-m", __name__], stdin=quiet, stdout=quiet, stderr=quiet
     )
     with suppress(psutil.Error):
         psutil.Process(child.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))

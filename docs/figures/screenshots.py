@@ -22,7 +22,6 @@ def main() -> None:
         Image.open(path).save(path, optimize=True)
 
     def show(sample: str) -> None:
-        bench.method_panel.show_params("sammon", {})
         window.open_sample(sample)
         driver.settle()
 

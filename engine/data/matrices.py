@@ -96,7 +96,7 @@ def from_similarities(
         is_one = abs(top - 1) <= NOISE
         rule = "euclidean" if uneven or (signed and is_one) else "subtract"
         rule = "one-minus" if rule == "subtract" and is_one else rule
-    notes.append(f"Read as similarities. Each distance is {SIMILARITY_RULES[rule]}.")
+    notes.insert(0, f"Read as similarities. Each distance is {SIMILARITY_RULES[rule]}.")
     np.fill_diagonal(alike, np.nan)
     _require_range(alike, names, rule, top)
     if rule == "euclidean":

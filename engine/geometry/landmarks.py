@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Array, is_sparse
 from ..progress import report
+from ..threads import in_parallel, spans
 from .components import project
-from .neighbours import nearest
 from .space import PointSpace, Space
 
 _SKETCH_COLUMNS = 32
@@ -24,7 +24,11 @@ def choose_landmarks(space: Space, count: int, rng: np.random.Generator) -> Arra
         return np.sort(np.argpartition(keys, count - 1)[:count])
     sketch = _sketch(space, rng)
     scouts = sketch.take(rng.choice(sample, min(_SCOUTS, len(sample)), replace=False), np.float32)
-    gaps = nearest(scouts, sketch.describe(slice(None)), 1).distances[:, 0]
+
+    def to_scouts(rows: slice) -> Array:
+        return scouts.reach(sketch.describe(rows)).min(axis=1)
+
+    gaps = np.concatenate(in_parallel(to_scouts, spans(len(space), 2_048), "Choosing landmarks"))
     gaps[sample] = -1
     most = min(max(_CANDIDATES, far_count), len(space) - len(sample))
     candidates = np.sort(np.argpartition(-gaps, most - 1)[:most])

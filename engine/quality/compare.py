@@ -47,7 +47,7 @@ def suitable_methods(data: Dataset, dims: int = 2) -> list[str]:
     return [
         name
         for name, method in all_methods().items()
-        if not (method.objection(data) or method.needs_labels or (gaps and not method.allows_gaps))
+        if not (method.objection(data, gaps) or method.needs_labels)
         and method.dims[0] <= dims <= method.dims[1]
     ]
 

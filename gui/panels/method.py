@@ -57,7 +57,8 @@ class MethodPanel(QWidget):
         self.box.currentIndexChanged.connect(self._build_form)
         # A value that suited the last data set must not carry over unseen.
         workspace.data_changed.connect(self._build_form)
-        workspace.labels_changed.connect(self._suit_data)
+        workspace.labels_changed.connect(self._offer_labels)
+        workspace.prepared_changed.connect(self._suit_data)
         workspace.current_changed.connect(self._suggest)
         workspace.jobs.failed.connect(lambda error: self.form.mark(error))
 
@@ -103,16 +104,21 @@ class MethodPanel(QWidget):
         return items
 
     def _suit_data(self) -> None:
+        data, prepared = self._workspace.data, self._workspace.prepared
         for name, item in self._items.items():
             method = all_methods()[name]
-            objection = method.objection(self._workspace.data)
+            objection = method.objection(data, bool(prepared and prepared.space.has_gaps))
             item.setEnabled(not objection)
             item.setToolTip(tooltip(objection or method.when))
-            need = "a table" if self._workspace.data.kind == "distances" else "labels"
+            need = "a table" if method.needs_columns else "every distance"
+            need = "labels" if data.kind == "table" else need
             item.setText(f"{method.title} (needs {need})" if objection else method.title)
         if not self._items[self.method.name].isEnabled():
             self.box.setCurrentIndex(self._items[DEFAULT_METHOD].row())
-        elif self.method.needs_labels:
+
+    def _offer_labels(self) -> None:
+        self._suit_data()
+        if self.method.needs_labels:
             self._build_form()
 
     def _build_form(self) -> None:
