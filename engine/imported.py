@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Array, dense
-from .data.dataset import Dataset
+from .data.dataset import Dataset, numbered
 from .embedding import Embedding, Fit
 from .errors import LowdimError
 from .preparing.prepare import Prepared
@@ -35,7 +35,7 @@ def coords_for(data: Dataset, table: Dataset) -> Array:
     coords = dense(table.numbers).astype(float)
     place = {name: row for row, name in enumerate(table.names)}
     rows = np.array([place.get(name, -1) for name in data.names])
-    named = len(place) == len(table) and table.names != [str(n + 1) for n in range(len(table))]
+    named = len(place) == len(table) and table.names != numbered(len(table))
     if named and 2 * np.count_nonzero(rows >= 0) > min(len(data), len(table)):
         return np.where(rows[:, None] >= 0, coords[rows], np.nan)
     if len(table) != len(data):

@@ -137,7 +137,7 @@ class Run:
         self._task = self._make_task()
         own = {name: self.request.values[name] for name in self._method.parameters}
         made = self._method.recipe(self._task, **own)
-        rest = np.setdiff1d(np.arange(len(self.prepared.space)), self._rows, assume_unique=True)
+        rest = np.delete(np.arange(len(self.prepared.space)), self._rows)
         share = 0.5 if len(rest) else 1.0
         iteration, layout = 0, None
         for iteration, layout in enumerate([made] if isinstance(made, Layout) else made):
@@ -170,9 +170,12 @@ class Run:
         return Frame(iteration, progress, spread, layout.measure, exhibits)
 
     def _of_all_rows(self, layout: Layout) -> Array:
-        coords = np.full((len(self.prepared.space), self._task.dims), np.nan)
         with serial_blas():
-            coords[self._rows] = layout.orient(layout.coords) if layout.orient else layout.coords
+            fitted = layout.orient(layout.coords) if layout.orient else layout.coords
+        if len(fitted) == len(self.prepared.space):
+            return fitted.astype(float, copy=False)
+        coords = np.full((len(self.prepared.space), self._task.dims), np.nan)
+        coords[self._rows] = fitted
         return coords
 
     def _rows_to_fit(self) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from minisom import MiniSom
 from scipy.spatial import procrustes
-from sklearn.decomposition import FactorAnalysis, FastICA
+from sklearn.decomposition import PCA, FactorAnalysis, FastICA
 from sklearn.manifold import LocallyLinearEmbedding, SpectralEmbedding, trustworthiness
 
 from lowdim.engine import embed
@@ -122,6 +122,8 @@ def rows() -> Iterator[Row]:
         standard = standard / standard.std(axis=0)
         yield _same_map("ica", title, points, FastICA(2, random_state=0), _WITHIN_A_TENTH)
         yield _same_map("factor-analysis", title, standard, FactorAnalysis(2), _WITHIN_A_TENTH)
+    for title, points in (("fashion", fashion(5_000)), ("mixture", mixture(100_000, 50))):
+        yield _same_map("pca", title, points, PCA(2, random_state=0), _WITHIN_A_TENTH)
     for title, points in (("digits", digits()), ("fashion", images)):
         yield _same_quality("tsne", title, points, _tsne)
         yield _same_quality("umap", title, points, _umap)
@@ -130,4 +132,3 @@ def rows() -> Iterator[Row]:
         yield _alone(method, "fashion", images, 5)
     for index in ("friedman-tukey", "legendre", "hermite"):
         yield _alone("projection-pursuit", "mixture", mixed, 5, index=index)
-    yield _alone("som", "mixture", mixture(1_000_000, 50), 60)

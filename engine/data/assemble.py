@@ -12,8 +12,8 @@ from ..errors import LowdimError
 from ..progress import report
 from ..wording import counted, listed
 from . import vocabulary
-from .cells import Cells, numbered
-from .dataset import Dataset, Reading, Role
+from .cells import Cells
+from .dataset import Dataset, Reading, Role, numbered
 from .label_values import label_values, near_twins
 from .matrices import checked_distances, from_similarities
 from .options import Options

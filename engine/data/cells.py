@@ -106,10 +106,6 @@ def is_whole(values: Array) -> bool:
     return len(present) > 0 and bool(((present == present.round()) & np.isfinite(present)).all())
 
 
-def numbered(count: int) -> list[str]:
-    return [str(number) for number in range(1, count + 1)]
-
-
 def require_room(rows: int, columns: int, cell_bytes: int = 8) -> None:
     """Refuse a table that could not be held twice, as choosing its columns may need a copy."""
     require_memory(

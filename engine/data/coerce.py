@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Table, dense, is_sparse
 from ..errors import LowdimError
 from ..wording import counted, listed
-from .dataset import Dataset
+from .dataset import Dataset, numbered
 from .matrices import checked_distances
 
 
@@ -20,14 +20,14 @@ def as_dataset(data: Any, precomputed: bool = False) -> Dataset:
         matrix, notes = checked_distances(dense(data.numbers), data.names)
         return Dataset("distances", matrix, data.names, data.names, data.labels, notes, data.title)
     numbers = as_numbers(data)
-    names = list(map(str, range(1, numbers.shape[0] + 1)))
+    names = numbered(numbers.shape[0])
     if precomputed:
         matrix, notes = checked_distances(dense(numbers), names)
         return Dataset("distances", matrix, names, names, notes=notes, bare=True)
     given = getattr(data, "columns", None)
-    numbered = (f"column {number + 1}" for number in range(numbers.shape[1]))
+    unnamed = (f"column {number + 1}" for number in range(numbers.shape[1]))
     return Dataset(
-        "table", numbers, names, list(map(str, numbered if given is None else given)), bare=True
+        "table", numbers, names, list(map(str, unnamed if given is None else given)), bare=True
     )
 
 

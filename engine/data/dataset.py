@@ -9,6 +9,11 @@ from ..arrays import Array, Table
 Role = Literal["measurement", "label", "name", "ignored"]
 
 
+def numbered(count: int) -> list[str]:
+    """The names of rows that have none."""
+    return [f"{number}" for number in range(1, count + 1)]
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a file was read: what a preview shows, and lets the user correct."""

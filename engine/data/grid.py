@@ -50,8 +50,7 @@ class Grid:
 
     def add_flat(self, cells: pl.Series, lines: Array) -> None:
         """Add whole rows, given as one run of cells."""
-        rows = self._claim(lines)
-        self._store(cells, rows, np.arange(self.width))
+        self._store(cells, self._claim(lines))
 
     def add_frame(self, frame: pl.DataFrame, lines: Array) -> None:
         """Add rows whose plain numbers are parsed already."""
@@ -59,10 +58,8 @@ class Grid:
         for index, column in enumerate(frame):
             if column.dtype != pl.String:
                 self.numbers[rows, index] = column.to_numpy()
-            elif 2 * column.head(200).n_unique() > min(200, len(column)):
-                self._store(column, rows, np.array([index]))
             else:
-                self._store_groups(column.fill_null(""), rows, index)
+                self._store_text(column.fill_null(""), rows, index)
 
     def finish(self) -> Cells:
         layout = self.layout
@@ -94,30 +91,32 @@ class Grid:
         self.lines[rows], self.count = lines, rows.stop
         return rows
 
-    def _store(self, cells: pl.Series, rows: slice, columns: Array) -> None:
-        values = parse(cells, self.marks[columns])
-        self.numbers[rows, columns] = values.reshape(-1, len(columns))
+    def _store(self, cells: pl.Series, rows: slice) -> None:
+        values = parse(cells, self.marks)
+        self.numbers[rows] = values.reshape(-1, self.width)
         gaps = np.isnan(values)
-        kept = np.tile(self.keeps_text[columns], len(values) // len(columns))
+        kept = np.tile(self.keeps_text, len(values) // self.width)
         places = np.flatnonzero(gaps | kept)
         text = cleaned(cells.gather(places))
         is_word = gaps[places] & ~is_missing(text)
         # "NA" is kept in the first column, as the sign that a row with no number is still a row.
-        wanted = is_word | kept[places] | (columns[places % len(columns)] == 0)
+        wanted = is_word | kept[places] | (places % self.width == 0)
         wanted &= (text != "").to_numpy()
-        row, column = np.divmod(places[wanted], len(columns))
+        row, column = np.divmod(places[wanted], self.width)
         texts, is_word = text.filter(wanted).to_numpy(), is_word[wanted]
         order = np.argsort(column, kind="stable")
         for run in np.split(order, np.flatnonzero(np.diff(column[order])) + 1):
             if len(run):
-                written = self._written(int(columns[column[run[0]]]))
+                written = self._written(int(column[run[0]]))
                 written.text[rows][row[run]] = texts[run]
                 written.is_word[rows][row[run]] = is_word[run]
 
-    def _store_groups(self, cells: pl.Series, rows: slice, index: int) -> None:
-        """Labels recur, so each is examined once."""
-        levels = cells.unique()
-        codes = cells.cast(pl.Enum(levels)).to_physical().to_numpy()
+    def _store_text(self, cells: pl.Series, rows: slice, index: int) -> None:
+        levels, codes = cells, slice(None)
+        if 2 * cells.head(200).n_unique() <= min(200, len(cells)):
+            # Labels recur, so each is examined once.
+            levels = cells.unique()
+            codes = cells.cast(pl.Enum(levels)).to_physical().to_numpy()
         values, text = parse(levels, self.marks[[index]]), cleaned(levels)
         self.numbers[rows, index] = values[codes]
         written = self._written(index)

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..errors import LowdimError
 from ..wording import counted, listed
-from .cells import Cells, numbered
-from .dataset import Dataset
+from .cells import Cells
+from .dataset import Dataset, numbered
 from .label_values import label_values
 from .roles import distinct_titles, find_roles
 

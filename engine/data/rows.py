@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, dense, is_sparse
-from .dataset import Dataset
+from .dataset import Dataset, numbered
 
 ADDED_LABEL = "rows from"
 
@@ -31,10 +31,8 @@ def with_rows(data: Dataset, more: Dataset) -> Dataset:
     For a matrix, `more` holds distances to its rows; those among the new rows are missing.
     """
     count, added = len(data), len(more)
-    numbered = more.names == [str(row + 1) for row in range(added)]
-    names = data.names + (
-        [str(count + row + 1) for row in range(added)] if numbered else more.names
-    )
+    unnamed = more.names == numbered(added)
+    names = data.names + (numbered(count + added)[count:] if unnamed else more.names)
     if data.kind == "distances":
         across, among = dense(more.numbers), np.where(np.eye(added), 0, np.nan)
         numbers = np.block([[data.numbers, across.T], [across, among]])

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import LowdimError
-from .dataset import Dataset
+from .dataset import Dataset, numbered
 
 Shape = Callable[[int, np.random.Generator], tuple[Array, dict[str, Array]]]
 
@@ -127,7 +127,7 @@ def sample(name: str, size: int = 1_000, noise: float = 0.0, seed: int = 0) -> D
     return Dataset(
         "table",
         points,
-        [str(row + 1) for row in range(len(points))],
+        numbered(len(points)),
         list(chosen.columns),
         {label: values.tolist() for label, values in labels.items()},
         [chosen.credit] if chosen.credit else [],

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Array, dense, is_sparse
 from ..errors import LowdimError
-from .cells import Cells, is_whole, numbered, require_room
-from .dataset import Role
+from .cells import Cells, is_whole, require_room
+from .dataset import Role, numbered
 
 _SAMPLE = 120  # Objects enough to judge a matrix by.
 

@@ -8,9 +8,9 @@ from .space import Space
 
 def axis_signs(coords: Array) -> Array:
     """For each axis, the sign that puts its farthest row on the positive side."""
-    size = np.abs(coords)
+    size = np.abs(coords.T, order="C")
     # Symmetric data has ties, which rounding must not decide.
-    farthest = (size >= size.max(axis=0) * (1 - 1e-6)).argmax(axis=0)
+    farthest = (size >= size.max(axis=1, keepdims=True) * (1 - 1e-6)).argmax(axis=1)
     return np.where(coords[farthest, np.arange(coords.shape[1])] < 0, -1.0, 1.0)
 
 

@@ -23,28 +23,40 @@ class Components:
 
 def project(points: Table, mean: Array, axes: Array) -> Array:
     """(points - mean) @ axes, without the copy that would make sparse points dense."""
-    parts = spans(points.shape[0], 2**21 // points.shape[1] if not is_sparse(points) else 2**16)
-    return np.vstack(in_parallel(lambda rows: points[rows] @ axes, parts)) - mean @ axes
+    out, shift = np.empty((points.shape[0], axes.shape[1])), mean @ axes
+
+    def fill(rows: slice) -> None:
+        np.subtract(points[rows] @ axes, shift, out=out[rows])
+
+    in_parallel(fill, spans(len(out), 2**16 if is_sparse(points) else 2**20 // points.shape[1]))
+    return out
 
 
-def principal_components(points: Table, weights: Array, count: int) -> Components:
-    """The `count` directions of most variance. Dense points must lie about the origin."""
+def principal_components(points: Table, weights: Array, count: int, spare: int = 0) -> Components:
+    """The `count` directions of most variance, and the variances of `spare` more.
+
+    Dense points must lie about the origin.
+    """
     rows, columns = points.shape
     share = weights / weights.sum()
     mean = share @ points
     if is_sparse(points) or columns > COVARIANCE_COLUMNS:
-        variances, axes = _from_rows(points, share, mean, count)
+        variances, axes = _from_rows(points, share, mean, count + spare)
         squares = (points * points).sum(axis=1) if is_sparse(points) else np.vecdot(points, points)
         total = share @ squares - mean @ mean
     else:
         covariance = second_moments(points, share, max(512, rows // 64)) - np.outer(mean, mean)
-        variances, axes = leading_eigenpairs(covariance.__matmul__, columns, count)
+        variances, axes = leading_eigenpairs(covariance.__matmul__, columns, count + spare)
         total = np.trace(covariance)
     real = variances > 1e-14 * variances[0]
-    variances, axes = with_dims((variances * real)[None], count)[0], with_dims(axes * real, count)
+    variances, axes = (
+        with_dims((variances * real)[None], count + spare)[0],
+        with_dims(axes * real, count),
+    )
     scores = project(points, mean, axes)
     signs = axis_signs(scores)
-    return Components(mean, axes * signs, variances, float(total), scores * signs)
+    scores *= signs
+    return Components(mean, axes * signs, variances, float(total), scores)
 
 
 def second_moments(points: Array, share: Array, chunk: int) -> Array:

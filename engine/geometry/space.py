@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -94,7 +95,10 @@ class PointSpace(Space):
         super().__init__(weights, unit)
         self._points = points
         self.metric: Metric = metric
-        self._sizes = row_sizes(points, metric)
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return row_sizes(self._points, self.metric)
 
     @property
     def points(self) -> Table:

@@ -26,12 +26,12 @@ def pca(task: Task) -> Layout:
     covariance. The loadings show how each column bears on the map.
     """
     space, dims = task.space, task.dims
-    found = principal_components(space.points, space.weights, max(dims, _CHARTED))
-    shares, axes = found.variances / found.total_variance, found.axes[:, :dims]
+    found = principal_components(space.points, space.weights, dims, spare=max(0, _CHARTED - dims))
+    shares, axes = found.variances / found.total_variance, found.axes
     charted = shares[: max(dims, np.count_nonzero(shares))]
     task.notes.append(f"The map holds {shares[:dims].sum():.1%} of the variance.")
     return Layout(
-        found.scores[:, :dims],
+        found.scores,
         ByProjection(found.mean, axes),
         details={"explained": shares[:dims], "loadings": axes},
         exhibits=[

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array, Table, is_sparse
 from ..data.dataset import Dataset
 from ..errors import LowdimError
+from ..threads import in_parallel, spans
 from ..wording import counted, listed
 
 
@@ -36,7 +37,8 @@ def first_cell(table: Table, data: Dataset, wrong: Array) -> str:
 def has_blanks(data: Dataset) -> bool:
     """Whether any cell is empty. An infinite one is refused."""
     cells = stored(data.numbers)
-    if not cells.size or np.isfinite([cells.min(), cells.max()]).all():
+    parts = spans(len(cells), 2**20 * len(cells) // max(cells.size, 1))
+    if all(in_parallel(lambda rows: np.isfinite(cells[rows]).all(), parts)):
         return False
     if (infinite := np.isinf(cells)).any():
         raise LowdimError(

@@ -41,7 +41,7 @@ class Prepared:
 
     def spread(self, coords: Array) -> Array:
         """From one row for each of the space's to one for each of the input's."""
-        spread = coords[self.targets]
+        spread = coords.take(self.targets, axis=0)
         spread[self.targets < 0] = np.nan
         return spread
 

@@ -16,6 +16,7 @@ from .transforms import divided
 Scale = Literal["auto", "none", "standard", "range"]
 
 _SPREAD_RATIO = 10
+_JOINED = 32
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 # Programs give these names to columns that have none, so they say nothing of units.
 _PLACEHOLDERS = {"", "a", "att", "attr", "attribute", "c", "col", "column", "f", "feat", "feature"}
@@ -27,14 +28,18 @@ class ColumnStats:
     table: Table
     low: Array
     high: Array
+    mean: Array
 
     @classmethod
     def of(cls, table: Table) -> "ColumnStats":
         if is_sparse(table):
-            return cls(table, dense(table.min(axis=0)), dense(table.max(axis=0)))
-        ends = in_parallel(lambda rows: (table[rows].min(0), table[rows].max(0)), chunks(table))
-        ends = np.array(ends, np.float64)
-        return cls(table, ends[:, 0].min(axis=0), ends[:, 1].max(axis=0))
+            return cls(
+                table, *(dense(found(axis=0)) for found in (table.min, table.max, table.mean))
+            )
+        low, high, total = np.stack(
+            in_parallel(lambda rows: _summary(table[rows]), chunks(table)), 1
+        )
+        return cls(table, low.min(axis=0), high.max(axis=0), total.sum(axis=0) / len(table))
 
     @cached_property
     def range(self) -> Array:
@@ -45,10 +50,6 @@ class ColumnStats:
         """The columns that differ by more than rounding."""
         size = np.maximum(np.abs(self.low), np.abs(self.high))
         return self.range > 4 * np.finfo(self.table.dtype).eps * size
-
-    @cached_property
-    def mean(self) -> Array:
-        return np.asarray(self.table.mean(axis=0, dtype=np.float64))
 
     @cached_property
     def deviation(self) -> Array:
@@ -69,9 +70,18 @@ class ColumnStats:
         return unit * np.sqrt(np.maximum(squares, 0) / max(count - 1, 1))
 
 
+def _summary(part: Array) -> Array:
+    """Each column's least, greatest and sum. NumPy is slow on short rows, so they are joined."""
+    joined = np.gcd(len(part), _JOINED) if part.flags.c_contiguous else 1
+    wide, shape = part.reshape(len(part) // joined, -1), (joined, part.shape[1])
+    ends = wide.min(axis=0).reshape(shape).min(axis=0), wide.max(axis=0).reshape(shape).max(axis=0)
+    return np.array([*ends, wide.sum(axis=0, dtype=np.float64).reshape(shape).sum(axis=0)])
+
+
 def chunks(table: Array) -> list[slice]:
     """Runs of rows that are large enough to be worth a thread, and small enough to stay cached."""
-    return spans(len(table), 2**19 // table.shape[1])
+    size = 2**19 // table.shape[1]
+    return spans(len(table), size - size % _JOINED or size)
 
 
 def reason_to_standardise(stats: ColumnStats, columns: list[str]) -> str | None:

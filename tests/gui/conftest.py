@@ -1,8 +1,18 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import (
+    QEvent,
+    QEventLoop,
+    QPoint,
+    QPointF,
+    QSettings,
+    QStandardPaths,
+    Qt,
+    QTimer,
+)
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from lowdim.engine import sample
 from lowdim.gui import drafts
@@ -89,6 +99,14 @@ class User:
             QTest.mouseMove(widget, point)
         QTest.mouseRelease(widget, button, keys, [first, *rest][-1])
         self.settle()
+
+    def hover(self, widget, point):
+        # Sent straight to the widget, as tests in other processes share the real pointer.
+        at, none = QPointF(*point.tolist()), Qt.MouseButton.NoButton
+        move = QMouseEvent(
+            QEvent.Type.MouseMove, at, at, none, none, Qt.KeyboardModifier.NoModifier
+        )
+        QApplication.sendEvent(widget, move)
 
     @property
     def complaint(self):

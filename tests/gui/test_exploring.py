@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 from scipy.spatial import procrustes
@@ -30,8 +30,8 @@ def test_hover_click_and_lasso(user, iris_csv):
     canvas = user.bench.map.canvas
     page = canvas.page().copy()
     lonely = int(np.sort(cdist(page, page), axis=1)[:, 1].argmax())
-    QTest.mouseMove(canvas, QPoint(*page[lonely].astype(int).tolist()))
-    user.until(lambda: user.workspace.hover == lonely)
+    user.hover(canvas, page[lonely])
+    assert user.workspace.hover == lonely
     assert user.workspace.describe(lonely).startswith(f"plant {lonely}\nspecies: ")
 
     user.drag(canvas, page[lonely])

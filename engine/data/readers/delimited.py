@@ -1,9 +1,11 @@
 """Delimited text. Python reads the top to find the layout, and polars reads the rest."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -21,6 +23,7 @@ from .orange import orange_layout
 from .source import Text
 from .splitting import SPACE, Splitter, find_splitter
 
+_CHUNKS_AHEAD = 4
 _WIDEST_FRAME = 1000  # Past this, polars spends more time on its columns than on their cells.
 
 
@@ -48,21 +51,36 @@ def read(text: Text, options: Options) -> Cells:
     capacity = text.lines - layout.body[0].line + 1
     report("Reading rows", 0)
     grid = Grid(layout, capacity, options.decimal, splitter.separator)
-    grid.add_rows(layout.body)
-    for chunk in chunks:
-        raw = chunk.encode()
-        count = np.count_nonzero(np.frombuffer(raw, np.uint8) == 10) + (raw[-1] != 10)
-        lines = np.arange(line, line + count)
-        if (frame := _typed(raw, splitter, grid, len(lines))) is not None:
-            grid.add_frame(frame, lines)
-        elif (flat := _flat(raw, splitter, grid.width, len(lines))) is not None:
-            grid.add_flat(flat, lines)
-        else:
-            grid.add_rows(splitter.rows(chunk, line))
-        line += len(lines)
+    # The next chunks are parsed on another thread while this one stores the last.
+    with ThreadPoolExecutor(1) as parser:
+        coming = (parser.submit(_parsed, chunk, splitter, grid) for chunk in chunks)
+        ahead = deque(islice(coming, _CHUNKS_AHEAD))
+        grid.add_rows(layout.body)
+        while ahead:
+            ahead.extend(islice(coming, 1))
+            line += _store(*ahead.popleft().result(), line, splitter, grid)
     cells = grid.finish()
     cells.is_spaced_text = splitter.separator == SPACE
     return cells
+
+
+def _parsed(chunk: str, splitter: Splitter, grid: Grid) -> tuple[str, int, pl.DataFrame | None]:
+    raw = chunk.encode()
+    count = int(np.count_nonzero(np.frombuffer(raw, np.uint8) == 10)) + (raw[-1] != 10)
+    return chunk, count, _typed(raw, splitter, grid, count)
+
+
+def _store(
+    chunk: str, count: int, frame: pl.DataFrame | None, line: int, splitter: Splitter, grid: Grid
+) -> int:
+    lines = np.arange(line, line + count)
+    if frame is not None:
+        grid.add_frame(frame, lines)
+    elif (flat := _flat(chunk.encode(), splitter, grid.width, count)) is not None:
+        grid.add_flat(flat, lines)
+    else:
+        grid.add_rows(splitter.rows(chunk, line))
+    return count
 
 
 def _later_rows(chunks: Iterator[str], splitter: Splitter, line: int) -> Iterator[Row]:
