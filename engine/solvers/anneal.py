@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array
+from ..threads import in_parallel
 from .pairs import Pairs
 
 HOT, WARM = 1.2, 0.06  # first steps: one that forgets the start, and one that keeps its shape
@@ -18,7 +20,8 @@ _COARSE = 0.03  # above this step the jitter is greater than the error of using 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 500, 2_000
 # A random start untangles within two hundred rounds. Short, gentle first iterations let it be seen.
 _OPENING = (4, 6, 8, 10, 10, 10, 10, 10, 10, 10, 12, 12, 14, 16, 20, 30)
-_OPENING_SHARE = 0.35
+_OPENING_SHARE, _GENTLE = 0.35, 0.2
+_PILOT_ROUNDS = 150
 
 
 def anneal(
@@ -28,12 +31,14 @@ def anneal(
     iterations: int,
     rng: np.random.Generator,
     pinned: Array | None = None,
+    pilots: int = 1,
 ) -> Iterator[tuple[Array, float]]:
-    """Yield a copy of the axes after each iteration, and the share of the cooling that is done."""
+    """Yield the start and the axes after each iteration, with the share that is done."""
     count = len(pairs)
     # Under Sammon's weights a crowded row is pulled harder, so it takes smaller steps.
     rates = pairs.reach.copy() if pairs.sammon else np.ones(count)
-    step = first_step / min(1.0, float(np.quantile(rates, 0.1)) / 0.7)
+    crowding = min(1.0, float(np.quantile(rates, 0.1)) / 0.7)
+    step = first_step / crowding
     hottest, settled = step, 0.3 / count
     # Near twins come to rest only when the step is smaller than the gap between them.
     coldest = min(settled, max(pairs.least, 1e-8)) if pairs.sammon else settled
@@ -41,11 +46,15 @@ def anneal(
         rates[pinned] = 0
     rates = rates.astype(pairs.dtype)
     opening = _OPENING if first_step == HOT and iterations >= 5 * len(_OPENING) else ()
-    shown = _OPENING_SHARE * bool(opening)
-    for turn, length in enumerate(opening, start=1):
+    shown, rounds = _OPENING_SHARE * bool(opening), np.empty(0, np.int64)
+    if opening:
+        axes, rounds = _best_opening(pairs, axes, rates, step, pilots, rng)
+    yield axes, 0.0
+    ends = np.cumsum((0, *opening))
+    for turn, (first, last) in enumerate(pairwise(ends), start=1):
         axes = axes.copy()
-        gentle = step * 0.1 ** (1 - (turn / len(opening)) ** 2)
-        pairs.relax(axes, rates, rng.integers(count, size=length), gentle, gentle)
+        steps = (step * _GENTLE ** (1 - end / ends[-1]) for end in (first, last))
+        pairs.relax(axes, rates, rounds[first:last], *steps)
         yield axes, shown * turn / len(opening)
     queue, fall = np.empty(0, np.int64), _ORDERING_FALL
     passes = max(1, _FEWEST_ROUNDS // count)
@@ -68,7 +77,31 @@ def anneal(
         yield axes, shown + (1 - shown) * math.log(hottest / step) / math.log(hottest / coldest)
         if fall == remaining:
             return
-        fall = _next_fall(axes, before, step, count)
+        fall = _next_fall(axes, before, step * crowding, count)
+
+
+def _best_opening(
+    pairs: Pairs, axes: Array, rates: Array, step: float, pilots: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """A shuffle of the random start, and the opening's rounds.
+
+    The opening decides which cluster lies beside which, for good, and costs a hundredth of a run.
+    So several are tried, each cooled at once and judged on some of the pairs.
+    """
+    count = len(pairs)
+    tries = [
+        (axes.take(rng.permutation(count), axis=1), rng.integers(count, size=sum(_OPENING)))
+        for _ in range(pilots)
+    ]
+    cooling = rng.integers(count, size=_PILOT_ROUNDS)
+
+    def outcome(attempt: tuple[Array, Array]) -> float:
+        trial = attempt[0].copy()
+        pairs.relax(trial, rates, attempt[1], step * _GENTLE, step)
+        pairs.relax(trial, rates, cooling, step, step / 100)
+        return pairs.stress(trial, rounds=_PILOT_ROUNDS)
+
+    return tries[int(np.argmin(in_parallel(outcome, tries))) if pilots > 1 else 0]
 
 
 def _next_fall(axes: Array, before: Array, step: float, count: int) -> float:

@@ -81,7 +81,6 @@ class Search:
     def annealing(self, pairs: Pairs, rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
         """Maps from a random one on, each with the share of the cooling that is done."""
         axes = rng.normal(scale=0.5, size=(self.task.dims, len(pairs))).astype(pairs.dtype)
-        yield pairs.to_coords(axes), 0.0
         for later, done in anneal(pairs, axes, HOT, self.iterations, rng):
             yield pairs.to_coords(later), done
 

@@ -70,24 +70,27 @@ class Pairs:
         each, fall = tuple(axes), (last / first) ** (1 / len(rounds))
         _relax(each, each, self.masses, rates, self._targets, rounds, first, fall, self.sammon)
 
-    def stress(self, axes: Array) -> float:
-        return self._evaluate(axes, None)[0]
+    def stress(self, axes: Array, rounds: int | None = None) -> float:
+        """The error over all pairs, or over those of the first few rounds."""
+        return self._evaluate(axes, None, min(rounds or len(self), len(self)))[0]
 
     def stress_and_gradient(self, axes: Array) -> tuple[float, Array]:
         gradient = np.zeros(axes.shape, self.dtype)
-        stress, total = self._evaluate(axes, tuple(gradient))
+        stress, total = self._evaluate(axes, tuple(gradient), len(self))
         return stress, gradient * (2 / total)
 
-    def _evaluate(self, axes: Array, slopes: tuple[Array, ...] | None) -> tuple[float, float]:
+    def _evaluate(
+        self, axes: Array, slopes: tuple[Array, ...] | None, count: int
+    ) -> tuple[float, float]:
         each = tuple(axes.astype(self.dtype, copy=False))
 
         def evaluate(rounds: slice) -> tuple[float, float]:
             known = self.masses, self._targets, rounds.start, rounds.stop, self.sammon
             return _stress(each, each, slopes, slopes, *known)
 
-        parts = spans(len(self), len(self) if slopes else 2**21 // len(self))
+        parts = spans(count, count if slopes else 2**21 // len(self))
         error, total = np.sum(in_parallel(evaluate, parts), axis=0)
-        return error / total, total
+        return error / (total or 1), total
 
 
 def _scales(space: Space) -> tuple[float, Array]:

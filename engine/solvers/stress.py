@@ -19,6 +19,7 @@ Path = list[tuple[Array, float]]
 
 _POLISHED_ROWS = 700
 _FINALISTS = 3
+_PILOTS = 24
 _ANNEALING_SHARE = 0.92
 
 
@@ -41,9 +42,8 @@ def minimise_stress(
     def annealed(attempt: int) -> Iterator[tuple[Array, float]]:
         rng = task.rng(attempt + 1)
         axes = pairs.to_axes(start_coords(task, space, start, rng))
-        yield axes, 0.0
-        first_step = HOT if start == "random" else WARM
-        for later, done in anneal(pairs, axes, first_step, iterations, rng, pinned):
+        first_step, pilots = HOT if start == "random" else WARM, _PILOTS if starts < 4 else 1
+        for later, done in anneal(pairs, axes, first_step, iterations, rng, pinned, pilots):
             yield later, done * _ANNEALING_SHARE
 
     def polished(path: Iterator[tuple[Array, float]] | Path) -> Iterator[tuple[Array, float]]:

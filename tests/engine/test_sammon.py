@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, make_blobs
 
 from lowdim.engine import LowdimError, embed, iterate, load
 from lowdim.engine.data.coerce import as_dataset
@@ -81,6 +81,12 @@ def test_near_twins_do_not_spoil_the_map(gap):
     points = gaussian(450, 4)
     points = np.vstack([points, points + gap * gaussian(450, 4, seed=1)])
     assert stress(pdist(points), embed(points).coords) < 1.02 * embed(points[:450]).objective
+
+
+def test_tight_clusters_find_the_same_order_from_any_seed():
+    points = make_blobs(1_500, 30, centers=7, cluster_std=0.3, random_state=7)[0]
+    stresses = [embed(points, seed=seed).objective for seed in range(6)]
+    assert max(stresses) < 1.002 * min(stresses)
 
 
 def test_one_far_outlier_leaves_the_rest_resolved():
