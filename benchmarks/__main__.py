@@ -14,6 +14,12 @@ def _time(seconds: float | None) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
+def _verdict(row: Row, target: str) -> str:
+    if not row.fast_enough:
+        return f"**short** of {target}"
+    return target if row.sound else "**short**: see the remarks"
+
+
 def _line(row: Row) -> str:
     target = f"{row.ratio:.2g}x" if row.ratio else f"under {_time(row.limit)}" if row.limit else ""
     cells = [
@@ -21,7 +27,7 @@ def _line(row: Row) -> str:
         _time(row.seconds),
         f"{row.peer} {_time(row.peer_seconds)}".strip(),
         f"{row.speed_up:.3g}x" if row.speed_up else "",
-        target if row.met else f"**short** of {target or 'its condition'}",
+        _verdict(row, target),
         row.remark,
     ]
     return f"| {' | '.join(cells)} |"

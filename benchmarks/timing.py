@@ -29,9 +29,9 @@ class Row:
         return self.peer_seconds / self.seconds if self.peer_seconds else None
 
     @property
-    def met(self) -> bool:
+    def fast_enough(self) -> bool:
         fast = self.ratio is None or (self.speed_up or 0) >= self.ratio
-        return self.sound and fast and (self.limit is None or self.seconds <= self.limit)
+        return fast and (self.limit is None or self.seconds <= self.limit)
 
 
 def timed(job: Callable[[], T], repeats: int = 1) -> tuple[float, T]:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QTableWidgetSelect
 from .widgets import configured, tooltip
 
 PAYLOAD = Qt.ItemDataRole.UserRole
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Cell(QTableWidgetItem):
@@ -22,7 +23,7 @@ class Cell(QTableWidgetItem):
         self.key: Any = (not known, value if known else 0)
         self.setToolTip(tooltip(tip))
         if number:
-            self.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self.setTextAlignment(_RIGHT)
 
     def __lt__(self, other: QTableWidgetItem) -> bool:
         return self.key < getattr(other, "key", self.key)
@@ -40,6 +41,8 @@ class Grid(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultAlignment(_RIGHT)
+        self.horizontalHeaderItem(0).setTextAlignment(Qt.AlignmentFlag.AlignVCenter)  # type: ignore
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def show_rows(self, rows: Sequence[Sequence[Cell]]) -> None:

@@ -9,27 +9,35 @@ from PySide6.QtWidgets import QFrame
 
 from .drawing.canvas import Canvas
 from .drawing.figure import Drawing
+from .drawing.points import CROWD
 from .workspace import Workspace
 
 
 class View(QFrame):
     """Observes the workspace. It refreshes once for many changes, and only while it is seen."""
 
+    # Milliseconds to wait on large data, so that the views do not all hold the window at once.
+    lag = 0
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
         self._stale: dict[Callable[[], Any], None] = {}
-        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._catch_up_if_seen)
 
     def watch(self, refresh: Callable[[], Any], *signals: SignalInstance) -> None:
         def mark() -> None:
-            self._stale[refresh] = None
-            self._soon.start()
+            self.put_off(refresh)
 
         for signal in signals:
             signal.connect(mark)
         mark()
+
+    def put_off(self, refresh: Callable[[], Any]) -> None:
+        self._stale[refresh] = None
+        if not self._soon.isActive():
+            self._soon.start(self.lag * (len(self.workspace.data) > CROWD))
 
     def catch_up(self) -> None:
         while self._stale:

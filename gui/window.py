@@ -133,7 +133,7 @@ class MainWindow(QMainWindow):
 
     def _load_workbench(self) -> None:
         if self.isVisible():
-            self.jobs.start("imports", _import_workbench, lambda _: self.workbench)
+            self.jobs.start("imports", _import_workbench, lambda _: self.workbench.rehearse())
 
     def _offer_recovery(self) -> None:
         for path in [path for path, crashed in drafts.drafts() if crashed][:1]:

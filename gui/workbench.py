@@ -7,6 +7,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PySide6.QtCore import QByteArray, QSettings, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
@@ -27,8 +28,10 @@ from .commands.files import FileCommands
 from .commands.running import RunCommands
 from .commands.viewing import ViewCommands
 from .document import Document
+from .drawing.colouring import plain_colouring
 from .drawing.figure import Drawing
 from .drawing.points import CROWD, compile_kernels
+from .drawing.scene import Scene
 from .pane import View
 from .panels.data import DataPanel
 from .panels.method import MethodPanel
@@ -96,6 +99,13 @@ class Workbench(QWidget):
         self.setLayout(column((body, 1), self.notes, margin=8, spacing=2))
         workspace.gallery_changed.connect(self._choose_stage)
         self.runner.started.connect(self._clear_the_way)
+
+    def rehearse(self) -> None:
+        """Pay for the first layout and for OpenGL's first picture while nobody is waiting."""
+        if not (self.document.is_open or self.workspace.jobs.busy("open")):
+            self.original.canvas.show_scene(Scene(np.eye(3), plain_colouring(3)))
+            self.grab()
+            self.original.canvas.show_scene(None)
 
     def attempt(self, do: Callable[[], Any]) -> None:
         """Do something on the GUI thread, and show a refusal as any job's is shown."""

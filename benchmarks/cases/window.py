@@ -57,7 +57,7 @@ def _cold_start(cache: str) -> list[Row]:
     return [Row("start to a moving Sammon map, nothing compiled", seconds, limit=5, remark=remark)]
 
 
-def _session(source: Path, size: str) -> list[Row]:
+def _everyday_use(source: Path, size: str) -> list[Row]:
     from PySide6.QtCore import QPoint, QPointF, Qt
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QFileDialog
@@ -146,7 +146,7 @@ def _session(source: Path, size: str) -> list[Row]:
     measure("stop a run", bench.runner.stop, lambda: not bench.runner.worker, 0.5)
     driver.close()
     found[0] = replace(
-        found[0], remark=f"{found[0].remark}; peak of the session {peak_gigabytes():.1f} GB"
+        found[0], remark=f"{found[0].remark}; peak over all these jobs {peak_gigabytes():.1f} GB"
     )
     return found
 
@@ -159,4 +159,4 @@ def rows() -> Iterator[Row]:
         yield from in_new_process(_cold_start, folder)
         for count in (2_000, 100_000, 1_000_000):
             source = write_csv(Path(folder, "table.csv"), count)
-            yield from in_new_process(_session, source, f"{count:,} x 50")
+            yield from in_new_process(_everyday_use, source, f"{count:,} x 50")

@@ -19,7 +19,7 @@ FULL_SPECTRUM_ROWS = 1_000
 # Relative to the largest, an eigenvalue this small is rounding.
 _ZERO = 1e-11
 # The eigenvalues come out good to about the square of this.
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-6
 _CAILLIEZ_STEPS = 30
 
 

@@ -17,6 +17,7 @@ from .markers import HOLLOW, SELECTED, VARIANTS
 from .marks import Areas, Mark
 from .points import CROWD, Sprites
 
+_SOLID = 20_000
 PointPainter = Callable[[QPainter, Sprites, QRectF, Colours], None]
 
 
@@ -80,9 +81,9 @@ class Scene:
         """The points in view; the selected ones come last, and the others are then faint."""
         count = len(self.coords)
         # In 3-D the points must be sorted by depth, so a large cloud is shown by a sample.
-        sample = _shuffled(count)[:CROWD] if self.solid and count > CROWD else None
+        sample = _shuffled(count)[:_SOLID] if self.solid and count > _SOLID else None
         if sample is not None and self.selection is not None:
-            sample = np.union1d(sample[: CROWD // 2], _thinned(self.selection, CROWD // 2))
+            sample = np.union1d(sample[: _SOLID // 2], _thinned(self.selection, _SOLID // 2))
         page = view(self.coords if sample is None else self.coords[sample])
         seen = view.visible(page)
         shown = int(np.count_nonzero(seen))

@@ -8,6 +8,8 @@ from ..workspace import Workspace
 
 
 class MapView(View):
+    lag = 10
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.setProperty("role", "pane")

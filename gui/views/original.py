@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QStringListModel
 
 from ...engine.arrays import Array, dense
+from ...engine.exhibits import Links, Net
 from ...engine.geometry.align import with_dims
 from ...engine.geometry.components import principal_components
 from ...engine.geometry.scaling import principal_coordinates
@@ -57,13 +58,15 @@ def _axes_of(cache: PreparedCache, settings: dict[str, str], columns: list[str] 
 
 
 class OriginalView(View):
+    lag = 120
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.setProperty("role", "pane")
         self.canvas = LinkedCanvas(workspace)
         self.canvas.setAccessibleName("Original data")
         self._axes: _Axes | None = None
-        self._exhibits: object = None
+        self._exhibits: list[Links | Net] = []
         self._kind = combo_box("What the three axes show.")
         self._kind.setMaximumWidth(210)
         self._kind.activated.connect(self._choose)
@@ -126,10 +129,11 @@ class OriginalView(View):
 
     def _follow_exhibits(self) -> None:
         """Most runs change nothing here, and their frames should cost nothing."""
-        exhibits = (self.workspace.shown.exhibits if self.workspace.shown else None) or None
-        if exhibits is not self._exhibits:
+        shown = self.workspace.shown.exhibits if self.workspace.shown else ()
+        exhibits = [exhibit for exhibit in shown if isinstance(exhibit, Links | Net)]
+        if exhibits != self._exhibits:
             self._exhibits = exhibits
-            self._refresh()
+            self.put_off(self._refresh)
 
     def _refresh(self) -> None:
         axes, self.canvas.camera = self._axes, self.workspace.cameras["original"]
