@@ -7,31 +7,30 @@ XVFB = $(if $(shell command -v xvfb-run),xvfb-run -a -s "-screen 0 1600x1000x24"
 
 .PHONY: run test lint bench pictures constraints
 
-run: .venv/.run
-	@$(SYSTEM) window
+run: system-window .venv/.run
 	$(BIN)/python main.py $(if $(FILE),"$(FILE)")
 
 test: lint
 	$(XVFB) $(BIN)/python -m pytest -q -n 2 --dist loadfile $(TESTS)
 
-lint: .venv/.dev
-	@$(SYSTEM) window tests
+lint: system-window system-tests .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
 
 # These variables hold OpenBLAS to an old processor's kernels, for us and for the peers.
-bench: .venv/.bench
-	@$(SYSTEM) window tests peers
+bench: system-window system-tests system-peers .venv/.bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(XVFB) $(BIN)/python -m benchmarks $(CASES)
 
-pictures: .venv/.docs
-	@$(SYSTEM) window tests
+pictures: system-window system-tests .venv/.docs
 	for script in docs/figures/*.py; do PYTHONPATH=. $(XVFB) $(BIN)/python $$script || exit 1; done
 
 constraints: .venv/.dev .venv/.bench .venv/.docs
 	$(BIN)/python -m pip list --format freeze --exclude lowdim --exclude pip > constraints.txt
+
+system-%:
+	@$(SYSTEM) $*
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import ensurepip" 2>/dev/null || $(SYSTEM) python

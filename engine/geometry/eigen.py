@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..progress import report
 
 _DENSE_SIZE = 200
-_MOST_ROUNDS = 60
+_MOST_ROUNDS = 80
 
 
 def leading_eigenpairs(
@@ -20,7 +20,7 @@ def leading_eigenpairs(
     a few times where ARPACK reads it dozens, finds repeated eigenvalues, and can be stopped.
     """
     count = min(count, size)
-    width = 8 * (count // 8 + 1)
+    width = count + 4
     if size <= max(_DENSE_SIZE, 8 * width):
         values, vectors = np.linalg.eigh(times(np.eye(size)))
         return values[::-1][:count], vectors[:, ::-1][:, :count]

@@ -17,6 +17,7 @@ class Filling:
 
     values: Array
     absent: bool  # blanks are zeros that were not written, so nothing is unknown
+    measured: Array | bool = True  # a mask of the columns that have any value
 
 
 def stored(table: Table) -> Array:
@@ -60,7 +61,7 @@ def choose_filling(table: Table, ecological: bool) -> Filling:
         np.median(column[~gaps]) if not gaps.all() else 0.0
         for column, gaps in zip(table.T, blank.T, strict=True)
     ]
-    return Filling(np.array(medians, float), absent=False)
+    return Filling(np.array(medians, float), absent=False, measured=~blank.all(axis=0))
 
 
 def fill(table: Table, filling: Filling) -> tuple[Table, Array]:
@@ -70,7 +71,9 @@ def fill(table: Table, filling: Filling) -> tuple[Table, Array]:
         np.nan_to_num(table.data, copy=False)
         return table, np.zeros(table.shape[0], int)
     blank = np.isnan(table)
-    return np.where(blank, filling.values, table), blank.sum(axis=1) * (not filling.absent)
+    # A column that is empty throughout is left out, so nothing in it is guessed.
+    guessed = np.where(blank.all(axis=1), table.shape[1], (blank & filling.measured).sum(axis=1))
+    return np.where(blank, filling.values, table), guessed * (not filling.absent)
 
 
 def filling_notes(data: Dataset, filling: Filling, guessed: Array) -> list[str]:

@@ -20,7 +20,7 @@ _COARSE = 0.03  # above this step the jitter is greater than the error of using 
 _FEWEST_ROUNDS, _MOST_ROUNDS = 500, 2_000
 # A random start untangles within two hundred rounds. Short, gentle first iterations let it be seen.
 _OPENING = (4, 6, 8, 10, 10, 10, 10, 10, 10, 10, 12, 12, 14, 16, 20, 30)
-_OPENING_SHARE, _GENTLE = 0.35, 0.2
+_OPENING_SHARE, _GENTLE = 0.25, 0.2
 _PILOT_ROUNDS = 150
 
 

@@ -41,9 +41,7 @@ class EditCommands(Commands):
             "Esc",
             self.has_selection,
         )
-        self.invert = self.add(
-            menu, "&Invert the selection", lambda: workspace.select(~workspace.selection)
-        )
+        self.add(menu, "&Invert the selection", lambda: workspace.select(~workspace.selection))
         self.label = self.add(
             menu, "Save the selection as a &label…", self._ask_label, "Ctrl+G", self.has_selection
         )

@@ -145,6 +145,11 @@ def test_zeros_left_blank_in_counts_are_zeros(metric):
     )
 
 
+def test_a_column_with_no_value_makes_no_row_hollow():
+    result = embed(np.column_stack([counts(9, 3), np.full(9, np.nan)]), "pca")
+    assert not result.fit.prepared.hollow.any() and "median" not in " ".join(result.notes)
+
+
 def test_new_rows_are_prepared_as_the_first_were():
     wine = sample("wine")
     result = embed(replace(wine, numbers=wine.values[:100], names=wine.names[:100]), "pca")

@@ -120,6 +120,8 @@ def read_text(stream: IO[bytes], options: Options) -> Cells:
             remedy="Set the encoding, or save it again as UTF-8.",
             parameter="encoding",
         ) from error
+    finally:
+        text.stream.detach()  # The stream is its opener's to close.
     cells.notes[:0] = text.notes
     return cells
 
