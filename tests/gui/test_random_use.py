@@ -70,6 +70,7 @@ def census(user):
     for place in range(user.bench.tabs.count()):
         user.bench.tabs.setCurrentIndex(place)
         user.settle()
+    gc.unfreeze()  # What the window froze at start-up would not be counted.
     gc.collect()
     alive = [thing for thing in gc.get_objects() if type(thing) in (Dataset, Embedding, Job)]
     return len(alive), len(QApplication.allWidgets())
@@ -85,7 +86,8 @@ def test_random_use(user, seed):
         assert "went wrong" not in user.complaint
         if workspace.shown:
             assert len(workspace.shown.coords) == len(workspace.data)
-            assert workspace.current in workspace.runs
+            # A run that will replace another is shown before it is listed.
+            assert workspace.current in [*workspace.runs, user.bench.runner.record]
     objects, widgets = census(user)
     assert objects <= before[0]
     assert widgets <= before[1] + 4
