@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from .arrays import Array
+from .records import record
 
 
+@record("chart")
 @dataclass(frozen=True, eq=False)
 class Chart:
     """A small plot of y against x, or a bar for each of `names`."""
@@ -23,6 +25,7 @@ class Chart:
     marked: float | None = None  # the x that was chosen
 
 
+@record("links")
 @dataclass(frozen=True, eq=False)
 class Links:
     """Lines between pairs of rows, drawn on the data and on the map."""
@@ -33,6 +36,7 @@ class Links:
     lengths: Array | None = None  # for the links of a graph that paths run along
 
 
+@record("arrows")
 @dataclass(frozen=True, eq=False)
 class Arrows:
     """Named directions on the map. Only their relative lengths matter."""
@@ -42,6 +46,7 @@ class Arrows:
     vectors: Array
 
 
+@record("markers")
 @dataclass(frozen=True, eq=False)
 class Markers:
     """Named places on the map."""
@@ -51,6 +56,7 @@ class Markers:
     places: Array
 
 
+@record("net")
 @dataclass(frozen=True, eq=False)
 class Net:
     """A mesh in the prepared data's space, drawn on the data."""
@@ -60,6 +66,7 @@ class Net:
     pairs: Array
 
 
+@record("cells")
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Tiles of one shape beneath a 2-D map, shaded by a value."""

@@ -4,26 +4,13 @@ import numpy as np
 
 from .arrays import Array, dense
 from .data.dataset import Dataset, numbered
+from .data.row_map import RowMap
 from .embedding import Embedding, Fit
 from .errors import LowdimError
 from .preparing.prepare import Prepared
-from .registry import Method, find_method
+from .registry import IMPORTED
 from .solvers.placement import ByNeighbours
-from .task import Layout, Task
-from .wording import counted
-
-
-def _cannot_remake(task: Task) -> Layout:
-    """A map that was read from a file."""
-    raise LowdimError("A map from a file cannot be made again here.")
-
-
-IMPORTED = Method(_cannot_remake, "imported", "Imported map", "Distance preserving", "")
-
-
-def method_of(name: str) -> Method:
-    """The method that an embedding names."""
-    return IMPORTED if name == IMPORTED.name else find_method(name)
+from .wording import counted, listed
 
 
 def coords_for(data: Dataset, table: Dataset) -> Array:
@@ -50,9 +37,14 @@ def coords_for(data: Dataset, table: Dataset) -> Array:
 def imported_map(prepared: Prepared, table: Dataset) -> Embedding:
     coords = coords_for(prepared.data, table)
     coords[~np.isfinite(coords).all(axis=1)] = np.nan
-    placed = np.flatnonzero(np.isfinite(coords[prepared.sources, 0]))
-    notes = [f'Read from "{table.title}", with the columns {", ".join(table.columns[:5])} as axes.']
+    notes = [f'Read from "{table.title}", with {listed(table.columns, 5)} as axes.']
     params = prepared.settings | {"dims": coords.shape[1]}
-    fit = Fit(prepared, placed, ByNeighbours(), 1.0)
     request = {} if prepared.recipe is None else prepared.settings
-    return Embedding(IMPORTED.name, coords, None, params, notes, {}, (), request, 0.0, fit)
+    fit = fit_by_neighbours(prepared, coords)
+    return Embedding(IMPORTED, coords, None, params, notes, {}, (), request, 0.0, fit)
+
+
+def fit_by_neighbours(prepared: Prepared, coords: Array) -> Fit:
+    """For a map of which only the coordinates are known."""
+    placed = np.flatnonzero(np.isfinite(coords[prepared.rows.sources, 0]))
+    return Fit(prepared, prepared, RowMap.keeping(placed, len(prepared.rows)), ByNeighbours(), 1.0)

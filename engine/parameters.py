@@ -88,7 +88,7 @@ class Parameter:
         except (TypeError, ValueError, KeyError, OverflowError):
             pass
         raise LowdimError(
-            f"{self.name} cannot be {spelled(value)}.",
+            f"{self.name} cannot be {spelled(value)[:80]}.",
             remedy=f"Use {self.allowed}.",
             parameter=self.name,
         )
@@ -127,12 +127,19 @@ class Parameter:
 
 
 def spelled(value: Any) -> str:
-    """A parameter's value as a person would write it."""
+    """A parameter's value as a person would write it. Reading it back gives the same value."""
     if isinstance(value, tuple | list):
-        return ", ".join(map(spelled, value[:12]))
+        return ", ".join(map(spelled, value))
     if isinstance(value, float):
-        return f"{value:.4g}" if value % 1 or abs(value) > 1e9 else str(int(value))
+        return repr(float(value)).removesuffix(".0")
     return "automatic" if value is None else " ".join(str(value).split())[:60]
+
+
+def roughly(value: Any) -> str:
+    """A value in a few characters, for a hint."""
+    if isinstance(value, tuple | list):
+        return ", ".join(map(roughly, value[:12])) + ("…" if len(value) > 12 else "")
+    return spelled(float(f"{value:.4g}") if isinstance(value, float) else value)
 
 
 def _bare(text: object) -> str:

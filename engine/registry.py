@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar, get_args
 from .data.dataset import Dataset
 from .errors import LowdimError
 from .parameters import Parameter, parameters_of
-from .task import Layout
+from .task import Layout, Task
 
 Recipe = Callable[..., Layout | Iterator[Layout]]
 R = TypeVar("R", bound=Recipe)
@@ -26,6 +26,7 @@ Family = Literal[
     "Neighbour embedding",
 ]
 DEFAULT_METHOD = "sammon"
+IMPORTED = "imported"  # the method of a map that was read from a file
 # The usual values of a method's `basis`.
 RECALLED = "Written from the literature as recalled, and not checked against the original paper."
 RECONSTRUCTED = "A reconstruction: the original was not available, so this follows its outline."
@@ -56,6 +57,10 @@ class Method:
     landmarks: int = 2_000
     bytes_per_pair: int = 0  # the memory that an exact run needs for each pair of rows
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def can_run(self) -> bool:
+        return self.recipe is not _cannot_remake
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
@@ -120,3 +125,14 @@ def find_method(name: str) -> Method:
             f'There is no method "{name}".', remedy=f"{hint}The methods are {', '.join(methods)}."
         )
     return methods[wanted]
+
+
+def method_of(name: str) -> Method:
+    """The method that a finished map names. One that Lowdim lacks has only a title."""
+    title = "Imported map" if name == IMPORTED else name
+    return all_methods().get(name) or Method(_cannot_remake, name, title, "Linear", "")
+
+
+def _cannot_remake(task: Task) -> Layout:
+    """A map that was made elsewhere."""
+    raise LowdimError("This map was made elsewhere, and cannot be made again here.")

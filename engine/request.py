@@ -1,5 +1,6 @@
 """Checking what was asked for, before any work is done."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,8 +9,10 @@ import numpy as np
 from .arrays import Array
 from .data.coerce import as_numbers
 from .errors import LowdimError
+from .geometry.metrics import Metric
 from .parameters import Param, Parameter, checked_values, parameters_of
-from .preparing.prepare import PREPARATION
+from .preparing.scaling import Scale
+from .preparing.transforms import Transform
 from .registry import Method, find_method
 
 
@@ -32,7 +35,46 @@ def _shared(
     """The parameters that every method takes."""
 
 
+def _preparation(
+    *,
+    metric: Annotated[
+        Metric,
+        Param(
+            "How far apart two rows are. Euclidean suits measurements, Bray-Curtis species "
+            "counts, Jaccard presence and absence, cosine embeddings, and Gower a mix of numbers "
+            "and groups.",
+            label="Distance",
+            captions={"cityblock": "Manhattan", "braycurtis": "Bray-Curtis"},
+        ),
+    ] = "euclidean",
+    scale: Annotated[
+        Scale,
+        Param(
+            "Puts columns in different units on one scale. Automatic standardises them when one "
+            "would swamp the rest.",
+            label="Scaling",
+            captions={"auto": "Automatic", "none": "Keep units", "standard": "Standardise"},
+        ),
+    ] = "auto",
+    transform: Annotated[
+        Transform,
+        Param(
+            "Applied to the values first. Most of these tame large counts or unequal row totals.",
+            captions={
+                "log": "Log(1 + x)",
+                "sqrt": "Square root",
+                "total": "Row totals",
+                "sqrt-wisconsin": "Square root, Wisconsin",
+                "clr": "Centred log-ratio",
+            },
+        ),
+    ] = "none",
+) -> None:
+    """How a table becomes distances."""
+
+
 SHARED = parameters_of(_shared)
+PREPARATION = parameters_of(_preparation)
 STOP_AT = Parameter("stop_at", int, None, Param("End on this iteration.", min=0), automatic=True)
 
 
@@ -50,16 +92,24 @@ class Request:
     pinned: Array | None  # a mask
     rows: Array | None  # the numbers of the only rows to map
     stop_at: int | None  # the iteration to end on, as a run that was stopped did
+    categories: tuple[str, ...] | None  # the labels for Gower's distance, if not the data's own
 
     @property
     def preparation(self) -> dict[str, Any]:
-        settings = {name: self.values[name] for name in PREPARATION}
-        return settings if self.method.uses_metric else settings | {"metric": "euclidean"}
+        return preparation_settings(self.values, self.categories)
+
+
+def preparation_settings(values: Mapping[str, Any], categories: Any = None) -> dict[str, Any]:
+    """What `prepare` takes, out of checked values."""
+    settings = {name: values[name] for name in PREPARATION}
+    if categories is not None and settings["metric"] == "gower":
+        settings["categories"] = label_names(categories)
+    return settings
 
 
 def make_request(name: str, given: dict[str, Any]) -> Request:
-    """Besides declared parameters, this takes `preset`, `rows`, `stop_at`, a map as `start`, and
-    `pinned`."""
+    """Besides declared parameters, this takes `preset`, `rows`, `categories`, `stop_at`, a map as
+    `start`, and `pinned`."""
     method, options = find_method(name), dict(given)
     if (preset := options.pop("preset", None)) is not None:
         options = {**_preset(method, preset), **options}
@@ -67,10 +117,11 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
     if precomputed:
         del options["metric"]
     rows = row_numbers(options.pop("rows", None))
+    categories = label_names(options.pop("categories", None))
     stop_at = STOP_AT.checked(options.pop("stop_at", None))
     start_map = pinned = held = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
-        start_map, options["start"] = as_numbers(options["start"]).astype(float), "map"
+        start_map, options["start"] = as_numbers(options["start"]).astype(float, "C"), "map"
         if (held := row_numbers(options.pop("pinned", None))) is not None:
             pinned = np.isin(np.arange(len(start_map)), held)
     values = checked_values(parameters_for(method), options, method.title)
@@ -90,10 +141,17 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
         )
     # In plain form, and with copies of the caller's arrays, so that it can be stored.
     extras = {"rows": rows, "stop_at": stop_at, "start": start_map, "pinned": held}
-    extras["metric"] = "precomputed" if precomputed else None
+    extras |= {"categories": categories, "metric": "precomputed" if precomputed else None}
     plain = {name: values[name] for name in options}
     plain |= {name: value for name, value in extras.items() if value is not None}
-    return Request(method, plain, values, precomputed, start_map, pinned, rows, stop_at)
+    return Request(method, plain, values, precomputed, start_map, pinned, rows, stop_at, categories)
+
+
+def label_names(given: Any) -> tuple[str, ...] | None:
+    if given is None:
+        return None
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(map(str, given if several else [given]))
 
 
 def row_numbers(given: Any) -> Array | None:

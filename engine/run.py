@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Array
 from .data.coerce import as_dataset
+from .data.row_map import RowMap
 from .embedding import Embedding, Fit, Frame
 from .errors import LowdimError
 from .exhibits import Exhibit, in_users_terms
@@ -34,7 +35,7 @@ def embed(data: Any, method: str = DEFAULT_METHOD, **params: Any) -> Embedding:
     run = _start(data, method, params)
     result = run.finish()
     # A kept result must not keep every distance alive.
-    run.prepared.space.cache.clear()
+    result.fit.seen.space.cache.clear()
     return result
 
 
@@ -54,25 +55,32 @@ def start_run(cache: PreparedCache, request: Request) -> "Run":
             raise LowdimError(objection, remedy="Choose another method, such as Sammon mapping.")
 
     require_suitable(has_gaps=False)
-    prepared = cache.get(request.preparation, request.rows)
-    require_suitable(prepared.space.has_gaps)
-    return Run(prepared, request)
+    asked, uses_metric = request.preparation, request.method.uses_metric
+    straight = {name: asked[name] for name in ("scale", "transform")} | {"metric": "euclidean"}
+    seen = judge = cache.get(asked if uses_metric else straight, request.rows)
+    require_suitable(seen.space.has_gaps)
+    notes = []
+    if not uses_metric and asked != straight:
+        try:
+            judge, use = cache.get(asked, request.rows), "only judges its map"
+        except LowdimError:
+            use = "is not used"
+        notes.append(f"{request.method.title} works on the columns, so the chosen distance {use}.")
+    return Run(seen, request, judge, notes)
 
 
 class Run:
     """Iterate over it for frames. `result` makes an embedding of the latest one."""
 
-    def __init__(self, prepared: Prepared, request: Request) -> None:
-        self.prepared, self.request = prepared, request
+    def __init__(
+        self, prepared: Prepared, request: Request, judge: Prepared, notes: list[str]
+    ) -> None:
+        self.prepared, self.request, self._judge = prepared, request, judge
         self._method = request.method
         self._unit = prepared.space.unit if self._method.keeps_units else 1.0
         self._seconds = 0.0
         self._latest: tuple[Frame, Layout] | None = None
-        self._notes = list(prepared.notes)
-        if request.preparation["metric"] != request.values["metric"]:
-            self._notes.append(
-                f"{self._method.title} works on the columns, so the chosen distance is not used."
-            )
+        self._notes = prepared.notes + notes
 
     def __iter__(self) -> Iterator[Frame]:
         frames = self._frames()
@@ -94,16 +102,12 @@ class Run:
                 report(self._method.title, frame.progress)
             return self.result()
 
-    @property
-    def started(self) -> bool:
-        return self._latest is not None
-
     def result(self) -> Embedding:
         assert self._latest, "the run has no frame yet"
         frame, layout = self._latest
-        request, whole = self.request, len(self._rows) == len(self.prepared.space)
+        request = self.request
         params = request.values | self.prepared.settings | self._task.chosen
-        params["landmarks"] = 0 if whole else len(self._rows)
+        params["landmarks"] = 0 if self._landmarks.is_whole else len(self._landmarks)
         return Embedding(
             method=self._method.name,
             coords=frame.coords,
@@ -117,27 +121,31 @@ class Run:
             exhibits=frame.exhibits,
             request=request.given,
             seconds=self._seconds,
-            fit=Fit(self.prepared, self._rows, layout.place, self._unit),
+            fit=self._fit(layout),
         )
 
+    def _fit(self, layout: Layout) -> Fit:
+        return Fit(self._judge, self.prepared, self._landmarks, layout.place, self._unit)
+
     def _landmark_notes(self, frame: Frame) -> list[str]:
-        if not (rest := len(self.prepared.space) - len(self._rows)):
+        if not (rest := len(self.prepared.space) - len(self._landmarks)):
             return []
-        waiting = int(np.isnan(frame.coords[self.prepared.sources, 0]).sum())
+        waiting = int(np.isnan(frame.coords[self.prepared.rows.sources, 0]).sum())
         fate = (
             f"stopped with {waiting:,} rows not yet placed"
             if waiting
             else f"the other {rest:,} were placed against them"
         )
-        return [f"Fitted on {len(self._rows):,} landmark rows; {fate}."]
+        return [f"Fitted on {len(self._landmarks):,} landmark rows; {fate}."]
 
     def _frames(self) -> Iterator[tuple[Frame, Layout]]:
         report(f"Starting {self._method.title}")
-        self._rows = self._rows_to_fit()
+        self._landmarks = RowMap.keeping(self._rows_to_fit(), len(self.prepared.space))
+        self._fitted = self.prepared.rows.then(self._landmarks)
         self._task = self._make_task()
         own = {name: self.request.values[name] for name in self._method.parameters}
         made = self._method.recipe(self._task, **own)
-        rest = np.delete(np.arange(len(self.prepared.space)), self._rows)
+        rest = np.flatnonzero(self._landmarks.targets < 0)
         share = 0.5 if len(rest) else 1.0
         iteration, layout = 0, None
         for iteration, layout in enumerate([made] if isinstance(made, Layout) else made):
@@ -148,7 +156,7 @@ class Run:
 
     def _arrivals(self, rest: Array, first: int, layout: Layout) -> Iterator[tuple[Frame, Layout]]:
         space, coords = self.prepared.space, self._of_all_rows(layout)
-        fit, fitted = Fit(self.prepared, self._rows, layout.place, self._unit), coords[self._rows]
+        fit, fitted = self._fit(layout), coords[self._landmarks.sources]
         if layout.measure:
             layout = replace(layout, measure=partial(float, layout.measure()))
         for turn, span in enumerate(spans(len(rest), max(8_192, -(-len(rest) // _ARRIVALS)))):
@@ -161,22 +169,19 @@ class Run:
 
     def _frame(self, iteration: int, progress: float, coords: Any, layout: Layout) -> Frame:
         def exhibits() -> list[Exhibit]:
-            rows = self.prepared.sources[self._rows]
+            rows = self._fitted.sources
             return [in_users_terms(exhibit, rows, self._unit) for exhibit in layout.exhibits]
 
         def spread() -> Array:
-            return self.prepared.spread(coords() * self._unit)
+            return self.prepared.rows.spread(coords() * self._unit)
 
         return Frame(iteration, progress, spread, layout.measure, exhibits)
 
     def _of_all_rows(self, layout: Layout) -> Array:
         with serial_blas():
             fitted = layout.orient(layout.coords) if layout.orient else layout.coords
-        if len(fitted) == len(self.prepared.space):
-            return fitted.astype(float, copy=False)
-        coords = np.full((len(self.prepared.space), self._task.dims), np.nan)
-        coords[self._rows] = fitted
-        return coords
+        fitted = fitted.astype(float, copy=False)
+        return fitted if self._landmarks.is_whole else self._landmarks.spread(fitted)
 
     def _rows_to_fit(self) -> Array:
         method, space, values = self._method, self.prepared.space, self.request.values
@@ -202,14 +207,17 @@ class Run:
         rng = np.random.default_rng(values["seed"])
         key = ("landmarks", count, values["seed"])
         rows = space.remember(key, lambda: choose_landmarks(space, count, rng))
-        pinned = self.request.pinned
-        return rows if pinned is None else np.union1d(rows, self.prepared.targets[pinned])
+        if self.request.pinned is None:
+            return rows
+        pinned = self.prepared.rows.targets[self.request.pinned]
+        return np.union1d(rows, pinned[pinned >= 0])
 
     def _make_task(self) -> Task:
         prepared, request, space = self.prepared, self.request, self.prepared.space
-        sources, dims = prepared.sources[self._rows], request.values["dims"]
-        if len(self._rows) < len(space):
-            space = space.remember(self._rows.tobytes(), partial(space.take, self._rows))
+        sources, dims = self._fitted.sources, request.values["dims"]
+        if not self._landmarks.is_whole:
+            rows = self._landmarks.sources
+            space = space.remember(rows.tobytes(), partial(space.take, rows))
         start_map = pinned = None
         if request.start_map is not None:
             if len(request.start_map) != len(prepared.data):
@@ -221,12 +229,17 @@ class Run:
                 )
             start_map = with_dims(request.start_map[sources], dims) / self._unit
         if request.pinned is not None:
-            pinned = np.isin(self._rows, prepared.targets[request.pinned])
+            pinned = np.isin(np.arange(len(space)), self._fitted.targets[request.pinned])
         labels = prepared.data.labels if self._method.needs_labels else {}
         labels = {name: np.asarray(values)[sources] for name, values in labels.items()}
-        fitted = np.full(len(prepared.space) + 1, -1)  # the last entry is for rows not placed
-        fitted[self._rows] = np.arange(len(self._rows))
-        seed, targets = request.values["seed"], fitted[prepared.targets]
-        task = Task(space, dims, seed, prepared.columns, labels, start_map, pinned, targets=targets)
-        recipe = prepared.recipe
-        return replace(task, abundances=partial(recipe.abundances, sources)) if recipe else task
+        return Task(
+            space,
+            dims,
+            request.values["seed"],
+            prepared.columns,
+            labels,
+            start_map,
+            pinned,
+            abundances=partial(prepared.abundances, sources),
+            targets=self._fitted.targets,
+        )

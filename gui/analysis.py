@@ -95,14 +95,14 @@ def _path(result: Embedding, first: int, second: int) -> list[Annotation]:
     graph = [one for one in result.exhibits if isinstance(one, Links) and one.lengths is not None]
     graph = [links for links in graph if links.style != "dropped"]
     prepared = result.fit.prepared
-    ends = prepared.targets[[first, second]]
+    ends = prepared.rows.targets[[first, second]]
     if not graph or ends.min() < 0:
         return []
     pairs = np.vstack([links.pairs for links in graph])
     lengths = np.concatenate([np.asarray(links.lengths) for links in graph])
     # A row that is not in the graph joins it at the nearest one that is.
     space, members = prepared.space, np.unique(pairs)
-    gaps = space.block(ends, prepared.targets[members]) * space.unit
+    gaps = space.block(ends, prepared.rows.targets[members]) * space.unit
     rows, length = shortest_path(pairs, lengths, *members[gaps.argmin(axis=1)].tolist())
     length += gaps.min(axis=1).sum()
     straight = space.block(ends[:1], ends[1:])[0, 0] * space.unit

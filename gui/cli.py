@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..engine.cli.main import run_command
-from ..engine.data.dataset import Dataset
 from ..engine.errors import LowdimError
 from ..engine.wording import listed
 
@@ -17,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return run_command(sys.argv[1:] if argv is None else argv, _plot)
 
 
-def _plot(path: str, data: Dataset, result: "Embedding", colour: str | None) -> None:
+def _plot(path: str, result: "Embedding", colour: str | None) -> None:
     from PySide6.QtGui import QGuiApplication
 
     from .drawing.figure import Page, save_figure, scene_drawing
@@ -30,6 +29,7 @@ def _plot(path: str, data: Dataset, result: "Embedding", colour: str | None) -> 
     app = QGuiApplication.instance() or QGuiApplication(
         ["lowdim", *["-platform", "offscreen"] * (sys.platform == "linux")]
     )
+    data = result.data
     if colour is not None and colour not in (*data.labels, *data.columns):
         raise LowdimError(
             f'There is no label or column "{colour}".',

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -64,7 +64,7 @@ class Document(QObject):
             self._workspace.open(opened.data, partial(_restore, opened))
             if path and is_draft(path):
                 self._draft, self._saved_edits = Draft("", path), -1
-                self.path = Path(home) if (home := opened.window.get("draft_of")) else None
+                self.path = home["path"] if (home := opened.window.get("draft_of")) else None
             else:
                 self.path = path
         self._show_title()
@@ -145,22 +145,28 @@ class Document(QObject):
     def _saving_to(self, path: Path) -> Callable[[], None]:
         workspace = self._workspace
         runs = [run for run in workspace.runs if run.result]
-        state = {
-            "runs": [{"name": run.name, "curve": np.array(run.history.curve)} for run in runs],
-            "current": runs.index(workspace.current) if workspace.current in runs else None,
-            "side_by_side": [runs.index(run) for run in workspace.gallery if run in runs],
-            "selection": np.flatnonzero(workspace.selection),
-            "settings": workspace.settings,
-            "colour_by": list(workspace.colour_by),
+        results = [
+            replace(run.result, name=run.name, curve=np.array(run.history.curve))
+            for run in runs
+            if run.result
+        ]
+        view = {
+            "side_by_side": [run.result.id for run in workspace.gallery if run.result],
+            "colour_by": workspace.colour_by,
             "style": asdict(workspace.style),
             "layers": dict(workspace.layers),
-            "fitted_columns": [list(key) for key in workspace.fitted_columns],
+            "fitted_columns": list(workspace.fitted_columns),
             "cameras": {name: asdict(camera) for name, camera in workspace.cameras.items()},
             "original_columns": workspace.original_columns,
-        } | ({"draft_of": self.path} if is_draft(path) else {})
-        return partial(
-            save_project, path, workspace.data, [run.result for run in runs if run.result], state
-        )
+        }
+        current = workspace.current and workspace.current.result
+        state = {
+            "current": current and current.id,
+            "selection": np.flatnonzero(workspace.selection),
+            "settings": {"preparation": workspace.settings},
+            "view": view,
+        } | ({"draft_of": {"path": self.path}} if is_draft(path) and self.path else {})
+        return partial(save_project, path, workspace.data, results, state)
 
 
 def _is_correction(before: Reading | None, after: Reading | None) -> bool:
@@ -173,18 +179,16 @@ def _is_correction(before: Reading | None, after: Reading | None) -> bool:
 
 def _restore(project: Project, workspace: Workspace) -> None:
     """A project that a program saved has no window state, so every part of it is optional."""
-    state = project.window
-    for place, result in enumerate(project.runs):
-        stored = state["runs"][place] if "runs" in state else {}
-        record = RunRecord.of("", result, stored.get("curve", np.empty(0)).tolist())
-        record.name = stored.get("name") or workspace.unique_name(record.method.title)
-        workspace.runs.append(record)
+    window, state, by_id = project.window, project.window.get("view", {}), {}
+    for result in project.runs:
+        record = RunRecord.of("", result, [] if result.curve is None else result.curve.tolist())
+        record.name = result.name or workspace.unique_name(record.method.title)
+        workspace.runs.append(by_id.setdefault(result.id, record))
     if workspace.runs:
-        place = state.get("current")
-        workspace.current = workspace.runs[-1 if place is None else place]
-    workspace.gallery = [workspace.runs[place] for place in state.get("side_by_side", ())]
-    workspace.selection[state.get("selection", [])] = True
-    workspace.settings |= state.get("settings", {})
+        workspace.current = by_id.get(window.get("current"), workspace.runs[-1])
+    workspace.gallery = [by_id[one] for one in state.get("side_by_side", ())]
+    workspace.selection[window.get("selection", [])] = True
+    workspace.settings |= window.get("settings", {}).get("preparation", {})
     workspace.colour_by = tuple(state.get("colour_by", workspace.colour_by))
     if state.get("style", {}).get("palette") in PALETTES:
         workspace.style = Style(**state["style"])

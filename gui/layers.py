@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine.arrays import Array
 from ..engine.errors import LowdimError
-from ..engine.exhibits import Arrows, Cells, Chart, Exhibit, Links, Markers, Net
+from ..engine.exhibits import Arrows, Cells, Links, Markers, Net
 from ..engine.quality.explain import fit_column, group_ellipse, group_hull
 from .drawing.camera import Bounds
 from .drawing.marks import (
@@ -33,7 +33,7 @@ _FEW_LINKS = 40_000
 _LONG_LINKS = 600
 
 
-def layer_states(workspace: Workspace, exhibits: Sequence[Exhibit]) -> dict[str, bool]:
+def layer_states(workspace: Workspace, exhibits: Sequence[object]) -> dict[str, bool]:
     """Each layer that there is, and whether it is shown. By default the picture stays calm."""
     data = workspace.data
     named = len(data) <= _FEW_ROWS and data.names[-1] != str(len(data))
@@ -43,7 +43,7 @@ def layer_states(workspace: Workspace, exhibits: Sequence[Exhibit]) -> dict[str,
             states[exhibit.title] = len(exhibit.pairs) <= _FEW_LINKS
         elif isinstance(exhibit, Cells):
             states[exhibit.title], tiled = not tiled, True
-        elif not isinstance(exhibit, Chart):
+        elif isinstance(exhibit, Arrows | Markers | Net):
             states[exhibit.title] = not isinstance(exhibit, Markers)
     return states | {title: shown for title, shown in workspace.layers.items() if title in states}
 
@@ -67,7 +67,7 @@ def scene_of(
 
 def map_scene(workspace: Workspace, frame: Snapshot, annotated: bool = True) -> Scene:
     coords, states = drawable(frame.coords), layer_states(workspace, frame.exhibits)
-    shown = [exhibit for exhibit in frame.exhibits if states.get(exhibit.title)]
+    shown = [exhibit for exhibit in frame.exhibits if states.get(getattr(exhibit, "title", ""))]
     # Earlier marks get room for their text first.
     marks = [*_fitted_columns(workspace, coords), *_on_the_map(shown, coords.shape[1])]
     marks += _links(shown, coords)
@@ -96,14 +96,14 @@ def original_scene(
     """`place` takes points of the prepared data's space to this view's."""
     exhibits = workspace.shown.exhibits if workspace.shown else ()
     states = layer_states(workspace, exhibits)
-    shown = [exhibit for exhibit in exhibits if states.get(exhibit.title)]
+    shown = [exhibit for exhibit in exhibits if states.get(getattr(exhibit, "title", ""))]
     marks = [*_links(shown, coords), *_annotations(workspace, coords)]
     for net in (exhibit for exhibit in shown if isinstance(exhibit, Net)):
         marks.append(LinesOnTop(place(net.nodes), net.pairs, Stroke(opacity=0.6)))
     return scene_of(workspace, coords, extent, marks, names)
 
 
-def _links(exhibits: Sequence[Exhibit], coords: Array) -> Iterator[Mark]:
+def _links(exhibits: Sequence[object], coords: Array) -> Iterator[Mark]:
     for links in exhibits:
         if not (isinstance(links, Links) and len(links.pairs)):
             continue
@@ -120,7 +120,7 @@ def _links(exhibits: Sequence[Exhibit], coords: Array) -> Iterator[Mark]:
             yield Lines(coords, links.pairs, Stroke(links.title, "warning", 1, 0.7, dashed=True))
 
 
-def _on_the_map(exhibits: Sequence[Exhibit], dims: int) -> Iterator[Mark]:
+def _on_the_map(exhibits: Sequence[object], dims: int) -> Iterator[Mark]:
     for exhibit in exhibits:
         if isinstance(exhibit, Arrows):
             vectors = drawable(exhibit.vectors)
@@ -183,5 +183,5 @@ def strokes_of(workspace: Workspace) -> list[Stroke]:
         return []
     coords, exhibits = workspace.shown.coords, workspace.shown.exhibits
     states = layer_states(workspace, exhibits)
-    shown = [exhibit for exhibit in exhibits if states.get(exhibit.title)]
+    shown = [exhibit for exhibit in exhibits if states.get(getattr(exhibit, "title", ""))]
     return titled_strokes([*_links(shown, coords), *_annotations(workspace, coords)])

@@ -11,11 +11,11 @@ from ..engine.arrays import Array
 from ..engine.embedding import Embedding
 from ..engine.exhibits import Exhibit
 from ..engine.geometry.align import with_dims
-from ..engine.imported import method_of
 from ..engine.preparing.cache import PreparedCache
-from ..engine.preparing.prepare import PREPARATION, Prepared
-from ..engine.registry import Method
-from ..engine.request import parameters_for
+from ..engine.preparing.prepare import Prepared
+from ..engine.records import Unknown
+from ..engine.registry import Method, method_of
+from ..engine.request import PREPARATION, parameters_for
 from .drawing.camera import Bounds
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Snapshot:
     iteration: int
     coords: Array
     objective: float | None = None
-    exhibits: Sequence[Exhibit] = ()
+    exhibits: Sequence[Exhibit | Unknown] = ()
     caption: str = ""  # for a frame that is not an iteration
 
     @cached_property
@@ -93,9 +93,7 @@ class RunRecord:
 
     def judged_by(self, cache: PreparedCache) -> Prepared:
         assert self.result
-        own = self.result.fit.prepared
-        same = own.recipe is None or own.settings["metric"] == self.preparation["metric"]
-        return own if same or self.method.uses_metric else cache.get(self.preparation, own.rows)
+        return self.result.fit.prepared
 
     @property
     def latest(self) -> Snapshot | None:

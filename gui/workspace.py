@@ -13,7 +13,8 @@ from ..engine.data.coerce import as_dataset
 from ..engine.data.dataset import Dataset
 from ..engine.errors import LowdimError
 from ..engine.preparing.cache import PreparedCache
-from ..engine.preparing.prepare import PREPARATION, Prepared
+from ..engine.preparing.prepare import Prepared
+from ..engine.request import PREPARATION
 from .drawing.camera import Camera
 from .drawing.canvas import Tool
 from .drawing.colouring import Colouring, Style, colouring_by, plain_colouring, telling_label

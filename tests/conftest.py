@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from lowdim.engine import faults
+
 settings.register_profile(
     "quick",
     derandomize=True,
@@ -21,3 +23,11 @@ def samples():
     if not (folder := os.environ.get("LOWDIM_SAMPLES")):
         pytest.skip("LOWDIM_SAMPLES is not set")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def log_file(tmp_path_factory, monkeypatch):
+    """No test writes to the user's own log."""
+    path = tmp_path_factory.getbasetemp() / "logs" / "lowdim.log"
+    monkeypatch.setattr(faults, "LOG_PATH", path)
+    return path

@@ -2,14 +2,23 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from lowdim.engine import embed, load, score
+from lowdim.engine import embed, load, open_project, save_project, score
+from lowdim.engine.cli import mapping
 from lowdim.gui.cli import main
+
+PROGRAM = "import sys; from lowdim.gui.cli import main; sys.exit(main())"
+COMMAND = [sys.executable, "-c", PROGRAM]
+posix = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's devices and limits")
 
 
 @pytest.fixture
@@ -80,11 +89,8 @@ def test_help_and_listings_print(table, capsys, words):
 
 
 def test_a_figure_is_made_with_no_display(table, tmp_path):
-    code = "import sys; from lowdim.gui.cli import main; sys.exit(main())"
     blind = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    subprocess.run(
-        [sys.executable, "-c", code, "embed", table, "--plot", "m.svg"], env=blind, check=True
-    )
+    subprocess.run([*COMMAND, "embed", table, "--plot", "m.svg"], env=blind, check=True)
     svg = (tmp_path / "m.svg").read_text()
     assert svg.count("<circle") + svg.count("<ellipse") == 30 + 2 and "site 12" in svg
 
@@ -103,3 +109,127 @@ for method in ("sammon", "pca", "isomap"):
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | s) for s in settings
     )
     assert one == three and len(one.split()) == 3
+
+
+def test_adding_a_run_to_a_project_keeps_all_else(table):
+    source = Path(__file__).parent / "saving" / "version-1-window.lowdim"
+    Path("p.lowdim").write_bytes(source.read_bytes())
+    before = open_project("p.lowdim")
+
+    assert main(["embed", "p.lowdim", "--method", "pca", "--out", "p.lowdim"]) == 0
+
+    after = open_project("p.lowdim")
+    assert [run.name for run in after.runs] == [*(run.name for run in before.runs), ""]
+    assert_array_equal(after.runs[0].curve, before.runs[0].curve)
+    assert after.runs[1].name == "Flat view" and after.window["current"] == after.runs[1].id
+    assert after.window["view"]["cameras"]["map"]["zoom"] == 2
+
+
+def test_a_project_that_changes_during_a_run_is_not_overwritten(table, monkeypatch, capsys):
+    data = load(table)
+    save_project("p.lowdim", data)
+
+    def embed_while_another_saves(*given, **params):
+        save_project("p.lowdim", data, [embed(data, "fastmap")])
+        return embed(*given, **params)
+
+    monkeypatch.setattr(mapping, "embed", embed_while_another_saves)
+    assert main(["embed", "p.lowdim", "--method", "pca", "--out", "p.lowdim"]) == 2
+    assert "changed on disk" in capsys.readouterr().err
+    assert [run.method for run in open_project("p.lowdim").runs] == ["fastmap"]
+
+
+@pytest.mark.parametrize("flag", ["--labels", "--start-map"])
+@pytest.mark.parametrize("out", ["in.csv", "./sub/../in.csv"])
+def test_no_input_is_overwritten(table, capsys, flag, out):
+    Path("sub").mkdir()
+    Path("in.csv").write_text("site,u,v\n" + "".join(f"site {n},{n},{n % 4}\n" for n in range(30)))
+    before = Path("in.csv").read_bytes()
+    assert main(["embed", table, flag, "in.csv", "--out", out]) == 2
+    assert "replace the input" in capsys.readouterr().err and Path("in.csv").read_bytes() == before
+
+
+def test_a_project_given_as_a_map_is_its_last_run(table, capsys):
+    data = load(table)
+    result = embed(data, "fastmap", metric="cityblock")
+    save_project("p.lowdim", data, [embed(data, "pca"), result])
+    for words in ([table, "p.lowdim"], ["p.lowdim"]):
+        assert main(["score", *words, "--json"]) == 0
+        assert json.loads(capsys.readouterr().out) == score(data, result)
+    main(["embed", table, "--start-map", "p.lowdim", "--iterations", "2", "--out", "m.npy"])
+    assert_array_equal(np.load("m.npy"), embed(data, start=result.coords, iterations=2).coords)
+
+
+def test_a_stored_run_is_remade_with_a_change(table):
+    data = load(table)
+    data = replace(data, numbers=data.values * [1, 100, 1])
+    save_project("p.lowdim", data, [embed(data, "hypermap")])
+    for flags, changes in [("--dims 3", {"dims": 3}), ("--metric cosine", {"metric": "cosine"})]:
+        assert main(["embed", "p.lowdim", "--run", "1", *flags.split(), "--out", "m.npy"]) == 0
+        assert_array_equal(np.load("m.npy"), embed(data, "hypermap", **changes).coords)
+
+
+def test_our_own_fault_is_one_line_and_is_logged(table, monkeypatch, capsys, log_file):
+    monkeypatch.setattr(mapping, "embed", None)
+    assert main(["embed", table]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "inside Lowdim" in line and str(log_file) in line
+    assert "Traceback" in log_file.read_text() and "TypeError" in log_file.read_text()
+
+
+@posix
+@pytest.mark.parametrize("words", ["embed t.csv --method pca", "methods --json"])
+def test_a_closed_pipe_is_no_error_and_a_full_disk_is_a_refusal(table, words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    closed = subprocess.run([*COMMAND, *words.split()], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert closed.returncode == 0 and b"Error" not in closed.stderr
+    with Path("/dev/full").open("wb") as device:
+        full = subprocess.run([*COMMAND, *words.split()], stdout=device, stderr=subprocess.PIPE)
+    assert full.returncode == 2 and full.stderr.endswith(b"No space left on device.\n")
+
+
+@posix
+def test_a_file_that_cannot_grow_is_a_refusal_in_every_format(table):
+    code = """
+import resource, signal
+from lowdim.gui.cli import main
+main(["embed", "sample:digits", "--method", "pca", "--out", "warm.csv"])
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, 2_000))
+for suffix in ("csv", "parquet", "xlsx", "npy", "lowdim"):
+    print(main(["embed", "sample:digits", "--method", "pca", "--out", f"full.{suffix}"]))
+"""
+    said = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True)
+    assert said.stdout.split() == ["2"] * 5 and said.stderr.count("Cannot write") == 5
+    assert "Traceback" not in said.stderr
+    assert sorted(path.name for path in Path().iterdir()) == ["t.csv", "warm.csv"]
+
+
+@posix
+@pytest.mark.parametrize("entry", ["cli", "app"])
+@pytest.mark.parametrize("library", ["numpy", "numpy._core._multiarray_umath", "platformdirs"])
+def test_ctrl_c_at_start_up_is_quiet(entry, library):
+    code = f"""
+import os, sys
+def interrupt(event, details):
+    if event == "import" and details[0] == {library!r}:
+        os.kill(os.getpid(), {signal.SIGINT.value})
+sys.addaudithook(interrupt)
+from lowdim.gui.{entry} import main
+sys.exit(main(["sample:iris"] if {entry!r} == "app" else ["embed", "sample:iris"]))
+"""
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
+    assert (said.returncode, said.stderr) == (130, b"")
+
+
+@posix
+def test_a_name_that_is_not_utf_8_is_read_and_written(table):
+    name = os.fsdecode(b"caf\xe9")
+    Path(f"{name}.csv").write_bytes(Path(table).read_bytes())
+    for out in (f"{name}.parquet", f"{name}.xlsx", f"{name}.lowdim"):
+        assert main(["embed", f"{name}.csv", "--method", "pca", "--out", out]) == 0
+        assert main(["inspect", out]) == main(["score", f"{name}.csv", out]) == 0
+    assert main(["embed", table, "--labels", f"{name}.csv", "--method", "pca"]) == 0
+    assert open_project(f"{name}.lowdim").data.reading.path.samefile(f"{name}.csv")

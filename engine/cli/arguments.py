@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from ..parameters import Parameter, spelled
+from ..saving.files import is_project
 
 if TYPE_CHECKING:
-    from ..embedding import Embedding
+    from ..saving.project import Project
 
 _READING = {
     "sheet": "the sheet or array to read",
@@ -45,8 +46,8 @@ def add_source(parser: Parser) -> None:
     )
 
 
-def read_source(args: argparse.Namespace) -> "tuple[Dataset, list[Embedding]]":
-    """The data, and its runs if it is a project."""
+def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
+    """The data, and the project if it is in one."""
     if args.file.startswith("sample:") and not Path(args.file).exists():
         from ..data.samples import sample
 
@@ -57,17 +58,17 @@ def read_source(args: argparse.Namespace) -> "tuple[Dataset, list[Embedding]]":
             ]
         except ValueError:
             raise LowdimError(f'"{args.file}" is not of the form sample:NAME:SIZE:NOISE.') from None
-        return sample(name, *sizes), []
-    if args.file.lower().endswith(".lowdim"):
+        return sample(name, *sizes), None
+    if is_project(args.file):
         from ..saving.project import open_project
 
         project = open_project(args.file)
-        return project.data, project.runs
+        return project.data, project
     from ..data.load import load
 
     roles: Any = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in args.role or ()}
     options = {name: getattr(args, name) for name in (*_READING, "transpose")}
-    return load(args.file, roles=roles or None, **options), []
+    return load(args.file, roles=roles or None, **options), None
 
 
 def add_parameters(parser: Parser, title: str, parameters: Mapping[str, Parameter]) -> None:
@@ -80,9 +81,20 @@ def add_parameters(parser: Parser, title: str, parameters: Mapping[str, Paramete
         group.add_argument(flag, action=action, help=words.replace("%", "%%"))
 
 
+def add_categories(parser: Parser) -> None:
+    parser.add_argument(
+        "--category",
+        action="append",
+        dest="categories",
+        metavar="LABEL",
+        help="a label for Gower's distance to compare; by default the data's own",
+    )
+
+
 def given_values(args: argparse.Namespace, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     texts = {name: value for name in parameters if (value := getattr(args, name)) is not None}
-    return {
+    labels = {"categories": args.categories} if getattr(args, "categories", None) else {}
+    return labels | {
         name: text
         if isinstance(text, bool) or text == "precomputed"
         else parameters[name].parsed(text)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import is_sparse
+from ..arrays import stored
 from ..wording import counted, listed
 from .arguments import Parser, add_source, read_source
 from .terminal import one_line, print_json, print_table, progress_bar
@@ -13,8 +13,9 @@ def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args(words)
     with progress_bar():
-        data, runs = read_source(args)
-    empty = int(np.isnan(data.numbers.data if is_sparse(data.numbers) else data.numbers).sum())
+        data, project = read_source(args)
+    runs = project.runs if project else []
+    empty = int(np.isnan(stored(data.numbers)).sum())
     sheets = data.reading.sheets if data.reading else []
     if args.json:
         facts = {
@@ -31,7 +32,7 @@ def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
     print(one_line(f"{data.title}: {shape}"))
     lists = {
         "Names": data.names,
-        "Measurements": data.columns * (data.kind == "table"),
+        "Measurements": data.columns if data.kind == "table" else [],
         "Labels": list(data.labels),
     }
     lists |= {"Sheets": sheets, "Runs": [run.method for run in runs]}

@@ -1,5 +1,6 @@
-"""Choosing a command, and turning a refusal into one line and exit status 2."""
+"""Choosing a command, and turning a refusal or a fault into one line and an exit status."""
 
+import errno
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from ..errors import LowdimError
+from ..faults import InternalFault, explained, start_logging
 from .arguments import Parser
 from .terminal import print_table, tell
 
@@ -26,30 +28,43 @@ _COMMANDS = {
 
 
 def run_command(words: Sequence[str], plot: "Plotter") -> int:
+    start_logging()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    name = words[0] if words else "--help"
     try:
-        if name in ("-h", "--help"):
-            print("usage: lowdim-cli COMMAND [options]; each command takes --help\n")
-            print_table([("", command, summary) for command, (_, summary) in _COMMANDS.items()])
-        elif name == "--version":
-            print(version("lowdim"))
-        elif name in _COMMANDS:
-            home, summary = _COMMANDS[name]
-            command = getattr(import_module(home, __package__), f"{name}_command")
-            command(Parser(f"lowdim-cli {name}", summary), list(words[1:]), plot)
-        else:
-            raise LowdimError(
-                f'There is no command "{name}".', remedy=f"Use {', '.join(_COMMANDS)}."
-            )
-        sys.stdout.flush()
-    except (LowdimError, MemoryError) as error:
-        tell([f"lowdim-cli: {error if isinstance(error, LowdimError) else 'Out of memory.'}"])
-        return 2
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again as it flushes on the way out.
+        try:
+            _dispatch(words, plot)
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.filename is not None:
+            return _complain(error)
+        # Python would complain again as it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has had enough. Windows says so with EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            return _complain(LowdimError(f"Cannot write the output: {error.strerror or error}."))
+    except Exception as error:
+        return _complain(error)
     return 0
+
+
+def _dispatch(words: Sequence[str], plot: "Plotter") -> None:
+    name = words[0] if words else "--help"
+    if name in ("-h", "--help"):
+        print("usage: lowdim-cli COMMAND [options]; each command takes --help\n")
+        print_table([("", command, summary) for command, (_, summary) in _COMMANDS.items()])
+    elif name == "--version":
+        print(version("lowdim"))
+    elif name in _COMMANDS:
+        home, summary = _COMMANDS[name]
+        command = getattr(import_module(home, __package__), f"{name}_command")
+        command(Parser(f"lowdim-cli {name}", summary), list(words[1:]), plot)
+    else:
+        raise LowdimError(f'There is no command "{name}".', remedy=f"Use {', '.join(_COMMANDS)}.")
+
+
+def _complain(error: Exception) -> int:
+    refusal = explained(error)
+    tell([f"lowdim-cli: {refusal}"])
+    return 1 if isinstance(refusal, InternalFault) else 2

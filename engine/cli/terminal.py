@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Generator, Iterable, Sequence
@@ -42,8 +43,12 @@ def one_line(text: object) -> str:
 
 
 def tell(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(one_line(note), file=sys.stderr)
+    try:
+        for note in notes:
+            print(one_line(note), file=sys.stderr)
+    except OSError:
+        # Nobody listens. Python would complain again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

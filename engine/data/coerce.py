@@ -18,7 +18,8 @@ def as_dataset(data: Any, precomputed: bool = False) -> Dataset:
         if data.kind == "distances" or not precomputed:
             return data
         matrix, notes = checked_distances(dense(data.numbers), data.names)
-        return Dataset("distances", matrix, data.names, data.names, data.labels, notes, data.title)
+        changes = {"kind": "distances", "numbers": matrix, "columns": data.names, "notes": notes}
+        return replace(data, reading=None, sample=None, bare=False, **changes)
     numbers = as_numbers(data)
     names = numbered(numbers.shape[0])
     if precomputed:
@@ -41,8 +42,8 @@ def as_numbers(data: Any) -> Table:
         array = np.asanyarray(data)
         if np.iscomplexobj(array):
             raise TypeError("some are complex")
-        if array.dtype != np.float32:
-            array = array.astype(np.float64, copy=False)
+        single = array.dtype.kind == "f" and array.dtype.itemsize == 4
+        array = array.astype(np.float32 if single else np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise LowdimError(
             f"The data is not a table of real numbers: {error}.",

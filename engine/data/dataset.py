@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..arrays import Array, Table
+from ..records import record
 
 Role = Literal["measurement", "label", "name", "ignored"]
 
@@ -14,6 +15,7 @@ def numbered(count: int) -> list[str]:
     return [f"{number}" for number in range(1, count + 1)]
 
 
+@record("reading")
 @dataclass(frozen=True)
 class Reading:
     """How a file was read: what a preview shows, and lets the user correct."""
@@ -28,8 +30,10 @@ class Reading:
     similarity: str | None = None  # the rule that turned similarities into distances
     roles: dict[str, Role] = field(default_factory=dict)  # every column of a table, in order
     preview: list[list[str]] = field(default_factory=list)  # its first rows, under `roles`
+    stamp: str | None = None  # differs once the file has changed
 
 
+@record("dataset")
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """A table of measurements or a matrix of distances, with a name and labels for each row."""
@@ -47,6 +51,46 @@ class Dataset:
     reading: Reading | None = None
     bare: bool = False  # made from an array in a program, whose units are the caller's choice
     sample: dict[str, Any] | None = None  # the arguments that made it, if it is a sample
+    # The labels that came with the data. Any that is added later is an annotation.
+    own_labels: tuple[str, ...] | None = None
+    inputs: tuple[Path, ...] = ()  # every file that it was read from
+
+    def __post_init__(self) -> None:
+        if self.own_labels is None:
+            object.__setattr__(self, "own_labels", tuple(self.labels))
+
+    @property
+    def annotations(self) -> dict[str, list[Any]]:
+        """The labels that were joined, or made from a selection. They never change a distance."""
+        own = set(self.own_labels or ())
+        return {name: values for name, values in self.labels.items() if name not in own}
+
+    def annotation_title(self, wanted: str) -> str:
+        """Where an annotation goes, so that it never takes the place of one of the data's own."""
+        while wanted in (self.own_labels or ()):
+            wanted += " (added)"
+        return wanted
+
+    def begins(self, longer: "Dataset") -> bool:
+        """Whether `longer`, a later state of this data, starts with the same columns and labels."""
+        count = len(self)
+        return (
+            _same_values(
+                self.columns, longer.columns[: count if self.kind == "distances" else None]
+            )
+            and _same_values(self.names, longer.names[:count])
+            and all(
+                _same_values(values, longer.labels.get(name, [])[:count])
+                for name, values in self.labels.items()
+            )
+        )
+
+    def has_source_of(self, other: "Dataset") -> bool:
+        """Whether both hold the rows of one file, though its columns may have other roles."""
+        first, second = self.reading, other.reading
+        if not (first and second and len(self) == len(other)):
+            return False
+        return (first.path, first.sheet) == (second.path, second.sheet)
 
     @property
     def values(self) -> Table | None:
@@ -61,3 +105,11 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset {self.title!r}: {self.kind}, {len(self)} x {self.numbers.shape[1]}>"
+
+
+def _same_values(first: list[Any], second: list[Any]) -> bool:
+    # NaN, which is a blank quantity, is the one value that differs from itself.
+    return list(first) == list(second) or (
+        len(first) == len(second)
+        and all(a == b or (a != a and b != b) for a, b in zip(first, second, strict=True))
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import LowdimError
+from ..stamps import file_stamp
 from .assemble import assemble
 from .dataset import Dataset, Role
 from .labels import joined
@@ -56,8 +57,12 @@ def load(
         decimal,
         encoding,
     )
+    stamp = file_stamp(path)
     with _refusing(f'"{path.name}"'):
         data = assemble(read_file(path, options), options, path)
+    assert data.reading
+    reading = replace(data.reading, path=path.absolute(), stamp=stamp)
+    data = replace(data, reading=reading, inputs=(path.absolute(),))
     return data if labels is None else join_labels(data, labels)
 
 
@@ -79,10 +84,10 @@ def join_labels(data: Dataset, path: str | Path) -> Dataset:
         is_split = cells.is_spaced_text and not all(cells.titles)
         if is_split and not set(cells.text(0)) & set(data.names):
             cells = read_file(path, Options(separator="\t"))
-    data = joined(data, cells, path.name)
+    data = replace(joined(data, cells, path.name), inputs=(*data.inputs, path.absolute()))
     if data.reading is None:
         return data
-    options = data.reading.options | {"labels": str(path)}
+    options = data.reading.options | {"labels": str(path.absolute())}
     return replace(data, reading=replace(data.reading, options=options))
 
 

@@ -1,11 +1,14 @@
 """Taking rows out of a data set, and adding rows to one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, dense, is_sparse
+from ..arrays import Array, Table, dense, is_sparse
+from ..errors import LowdimError
+from ..wording import listed
 from .dataset import Dataset, numbered
 
 ADDED_LABEL = "rows from"
@@ -30,26 +33,77 @@ def with_rows(data: Dataset, more: Dataset) -> Dataset:
 
     For a matrix, `more` holds distances to its rows; those among the new rows are missing.
     """
+    title = data.annotation_title(ADDED_LABEL)
+    ours = {title: [data.title] * len(data)} | data.labels
+    theirs = more.labels | {title: [more.title] * len(more)}
+    inputs = (*data.inputs, *more.inputs)
+    return _stacked(replace(data, labels=ours, inputs=inputs), replace(more, labels=theirs))
+
+
+def further_rows(data: Dataset, longer: Dataset, needed_labels: Sequence[str] = ()) -> Dataset:
+    """The rows that `longer` has beyond those of `data`, under the columns of `data`.
+
+    A column may have another role in `longer`. One that it lacks is refused.
+    """
+    more, lacking = _tail(data, longer)
+    lacking += [name for name in needed_labels if not any(more.labels.get(name, ()))]
+    if lacking:
+        raise LowdimError(f"They have no values for {listed(lacking)}.")
+    return more
+
+
+def continued(data: Dataset, longer: Dataset) -> Dataset:
+    """`data` with the further rows of `longer`. A column that those lack is empty in them."""
+    return _stacked(data, _tail(data, longer)[0])
+
+
+def _tail(data: Dataset, longer: Dataset) -> tuple[Dataset, list[str]]:
+    start, lacking = len(data), []
+    labels = {name: values[start:] for name, values in longer.labels.items()}
+    numbers = longer.numbers[start:]
+    if data.kind == "distances":
+        numbers = numbers[:, :start]
+    elif data.columns != longer.columns:
+        known = dict(zip(longer.columns, dense(numbers).T.tolist(), strict=True)) | labels
+        lacking = [name for name in data.columns if name not in known]
+        columns = [_as_numbers(known.get(name, [""] * len(numbers))) for name in data.columns]
+        numbers, labels = np.array(columns).T, known
+    return Dataset("table", numbers, longer.names[start:], data.columns, labels), lacking
+
+
+def _stacked(data: Dataset, more: Dataset) -> Dataset:
     count, added = len(data), len(more)
     unnamed = more.names == numbered(added)
     names = data.names + (numbered(count + added)[count:] if unnamed else more.names)
-    if data.kind == "distances":
-        across, among = dense(more.numbers), np.where(np.eye(added), 0, np.nan)
-        numbers = np.block([[data.numbers, across.T], [across, among]])
-    elif is_sparse(data.numbers):
-        from scipy.sparse import csr_array, vstack
-
-        numbers = vstack([data.numbers, csr_array(more.numbers)], format="csr")
-    else:
-        numbers = np.vstack([data.numbers, dense(more.numbers)])
-    origins = {ADDED_LABEL: [data.title] * count} | data.labels
-    theirs = more.labels | {ADDED_LABEL: [more.title] * added}
-    labels = {name: _continued(values, theirs.get(name), added) for name, values in origins.items()}
+    labels = {}
+    for name, values in data.labels.items():
+        like = _as_groups if isinstance(values[0], str) else _as_numbers
+        labels[name] = values + like(more.labels.get(name, [""] * added))
     columns = names if data.kind == "distances" else data.columns
+    numbers = _stacked_numbers(data, more.numbers)
     return replace(data, numbers=numbers, names=names, columns=columns, labels=labels)
 
 
-def _continued(values: list[Any], more: list[Any] | None, count: int) -> list[Any]:
-    if isinstance(values[0], str):
-        return values + [v if isinstance(v, str) else f"{v:g}" for v in more or [""] * count]
-    return values + [np.nan if isinstance(v, str) else v for v in more or [""] * count]
+def _stacked_numbers(data: Dataset, more: Table) -> Table:
+    if data.kind == "distances":
+        across, among = dense(more), np.where(np.eye(more.shape[0]), 0, np.nan)
+        return np.block([[data.numbers, across.T], [across, among]])
+    if is_sparse(data.numbers):
+        from scipy.sparse import csr_array, vstack
+
+        return vstack([data.numbers, csr_array(more)], format="csr")
+    return np.vstack([data.numbers, dense(more)])
+
+
+def _as_groups(values: list[Any]) -> list[str]:
+    return [v if isinstance(v, str) else "" if np.isnan(v) else f"{v:.15g}" for v in values]
+
+
+def _as_numbers(values: list[Any]) -> list[float]:
+    def number(value: Any) -> float:
+        try:
+            return float(value)
+        except ValueError:
+            return np.nan
+
+    return [number(value) for value in values]

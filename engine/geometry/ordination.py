@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array, Table
+from ..records import record
 from .align import axis_signs, with_dims
 from .eigen import leading_eigenpairs
 from .scaling import Operator, double_centred, multiplier, without_mean
@@ -23,6 +24,7 @@ _TOLERANCE = 1e-6
 _CAILLIEZ_STEPS = 30
 
 
+@record("by-scaling")
 @dataclass(frozen=True, eq=False)
 class ByScaling:
     """Gower's formula for adding a point: linear in its squared distances to the fitted rows."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Table
+from ..records import record
 from ..threads import in_parallel, spans
 from .align import with_dims
 from .rounding import first_largest
@@ -24,6 +25,7 @@ def _along(from_origin: Array, from_end: Array, length: float) -> Array:
     return (from_origin + length**2 - from_end) / (2 * length)
 
 
+@record("by-pivots")
 @dataclass(frozen=True, eq=False)
 class ByPivots:
     """Each coordinate is the distance along the line between two pivots, square to those before."""
@@ -128,6 +130,7 @@ def hyperaxes(space: Space, count: int, pivots: int, rng: np.random.Generator) -
     return Hyperaxes(pivoting.placement(), pivoting.coords, rows)
 
 
+@record("by-hyperaxes")
 @dataclass(frozen=True, eq=False)
 class ByHyperaxes:
     """Each axis is a weighted sum of a row's distances, within one flat, to that flat's pivots."""

@@ -36,6 +36,10 @@ class Space(ABC):
     def __len__(self) -> int:
         return len(self.weights)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out what can be worked out again."""
+        return vars(self) | {"cache": {}}
+
     @property
     def points(self) -> Table:
         """The rows as coordinates, or None if only their distances are known."""

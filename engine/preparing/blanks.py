@@ -1,27 +1,41 @@
-"""Empty and infinite cells."""
+"""Empty cells, infinite ones, and those that hold a fill value in place of a measurement."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Table, is_sparse
+from ..arrays import Array, Table, dense, is_sparse, stored
 from ..data.dataset import Dataset
+from ..data.fill_values import HUGE, least_fill_value
 from ..errors import LowdimError
+from ..records import record
 from ..threads import in_parallel, spans
 from ..wording import counted, listed
 
 
+@record("filling")
 @dataclass(frozen=True, eq=False)
 class Filling:
     """What an empty cell of each column counts as."""
 
     values: Array
     absent: bool  # blanks are zeros that were not written, so nothing is unknown
-    measured: Array | bool = True  # a mask of the columns that have any value
+    measured: Array  # a mask of the columns that have any value
+    limits: Array | None = None  # for each column, the size from which a cell counts as empty
 
-
-def stored(table: Table) -> Array:
-    return table.data if is_sparse(table) else table
+    def __call__(self, table: Table) -> tuple[Table, Array]:
+        """The table without blanks, and how many cells of each row had to be guessed."""
+        blank = np.isnan(stored(table)) | _past(table, self.limits)
+        if is_sparse(table):
+            table = table.copy()
+            table.data[blank] = 0
+        else:
+            table = np.where(blank, self.values, table)
+        if self.absent:
+            return table, np.zeros(table.shape[0], int)
+        # A column that is empty throughout is left out, so nothing in it is guessed.
+        guessed = (blank & self.measured).sum(axis=1)
+        return table, np.where(blank.all(axis=1), table.shape[1], guessed)
 
 
 def first_cell(table: Table, data: Dataset, wrong: Array) -> str:
@@ -35,53 +49,62 @@ def first_cell(table: Table, data: Dataset, wrong: Array) -> str:
     return f'row {row + 1}{name}, column "{data.columns[column]}"'
 
 
-def has_blanks(data: Dataset) -> bool:
-    """Whether any cell is empty. An infinite one is refused."""
-    cells = stored(data.numbers)
-    parts = spans(len(cells), 2**20 * len(cells) // max(cells.size, 1))
-    if all(in_parallel(lambda rows: np.isfinite(cells[rows]).all(), parts)):
+def may_have_blanks(table: Table, data: Dataset) -> bool:
+    """Whether any cell is empty, or large enough to be a fill value. An infinite one is refused."""
+    cells = stored(table)
+
+    def is_ordinary(rows: slice) -> bool:
+        return cells[rows].min() > -HUGE and cells[rows].max() < HUGE
+
+    if all(in_parallel(is_ordinary, spans(len(cells), 2**18 * len(cells) // max(cells.size, 1)))):
         return False
     if (infinite := np.isinf(cells)).any():
         raise LowdimError(
-            f"The value in {first_cell(data.numbers, data, infinite)} is infinite (inf).",
+            f"The value in {first_cell(table, data, infinite)} is infinite (inf).",
             remedy="Replace it with a number, or leave the cell empty.",
         )
     return True
 
 
-def choose_filling(table: Table, ecological: bool) -> Filling:
+def choose_filling(table: Table, ecological: bool) -> Filling | None:
+    """None if no cell counts as empty."""
+    limits = _fill_limits(table)
+    blank = np.isnan(stored(table)) | _past(table, limits)
+    if not blank.any():
+        return None
     if is_sparse(table):
-        return Filling(np.zeros(table.shape[1]), absent=True)
-    blank = np.isnan(table)
-    if blank.any() and np.fmin.reduce(table, axis=None) > 0:
+        return _zeros(table, limits)
+    table = np.where(blank, np.nan, table)
+    if limits is None and np.fmin.reduce(table, axis=None) > 0:
         counts = np.array_equal(table, np.round(table), equal_nan=True)
         if ecological or (counts and blank.mean() > 1 / 3):
-            return Filling(np.zeros(table.shape[1]), absent=True)
-    medians = [
-        np.median(column[~gaps]) if not gaps.all() else 0.0
-        for column, gaps in zip(table.T, blank.T, strict=True)
-    ]
-    return Filling(np.array(medians, float), absent=False, measured=~blank.all(axis=0))
+            return _zeros(table)
+    return typical_filling(table, limits)
 
 
-def fill(table: Table, filling: Filling) -> tuple[Table, Array]:
-    """The table without blanks, and how many cells of each row had to be guessed."""
+def typical_filling(table: Table, limits: Array | None = None) -> Filling:
+    """Each column's median, or zero in a sparse table."""
     if is_sparse(table):
-        table = table.copy()
-        np.nan_to_num(table.data, copy=False)
-        return table, np.zeros(table.shape[0], int)
-    blank = np.isnan(table)
-    # A column that is empty throughout is left out, so nothing in it is guessed.
-    guessed = np.where(blank.all(axis=1), table.shape[1], (blank & filling.measured).sum(axis=1))
-    return np.where(blank, filling.values, table), guessed * (not filling.absent)
+        return _zeros(table)
+    known = ~np.isnan(table)
+    medians = [
+        np.median(column[rows]) if rows.any() else 0.0
+        for column, rows in zip(table.T, known.T, strict=True)
+    ]
+    return Filling(np.array(medians, float), False, known.any(axis=0), limits)
 
 
-def filling_notes(data: Dataset, filling: Filling, guessed: Array) -> list[str]:
+def filling_notes(data: Dataset, table: Table, filling: Filling, guessed: Array) -> list[str]:
+    notes, past = [], _past(table, filling.limits)
+    if count := int(past.sum()):
+        notes.append(
+            f"{stored(table)[past][0]:g} stands for no measurement, so {counted(count, 'cell')} "
+            f"counted as empty, from {first_cell(table, data, past)}."
+        )
     if filling.absent:
-        blanks = int(np.isnan(stored(data.numbers)).sum())
-        return [f"{counted(blanks, 'empty cell')} read as zero: a blank here means absent."]
+        blanks = counted(int(np.isnan(stored(table)).sum()) + count, "empty cell")
+        return [*notes, f"{blanks} read as zero: a blank here means absent."]
     empty = guessed == len(data.columns)
-    notes = []
     if cells := int(guessed[~empty].sum()):
         rows = counted(int(np.count_nonzero(guessed[~empty])), "row")
         notes.append(
@@ -93,3 +116,27 @@ def filling_notes(data: Dataset, filling: Filling, guessed: Array) -> list[str]:
             f"{counted(len(names), 'row')} with no measurement not placed: {listed(names)}."
         )
     return notes
+
+
+def _zeros(table: Table, limits: Array | None = None) -> Filling:
+    return Filling(np.zeros(table.shape[1]), True, np.ones(table.shape[1], bool), limits)
+
+
+def _fill_limits(table: Table) -> Array | None:
+    huge = np.abs(stored(table)) >= HUGE
+    suspects = (
+        np.unique(table.indices[huge]) if is_sparse(table) else np.flatnonzero(huge.any(axis=0))
+    )
+    limits = np.full(table.shape[1], np.inf)
+    if len(suspects) and is_sparse(table):
+        table = table.tocsc()
+    for column in suspects:
+        limits[column] = least_fill_value(dense(table[:, [column]]))
+    return limits if np.isfinite(limits).any() else None
+
+
+def _past(table: Table, limits: Array | None) -> Array:
+    """A mask of the stored cells that hold a fill value."""
+    if limits is None:
+        return np.zeros(1, bool)
+    return np.abs(stored(table)) >= (limits[table.indices] if is_sparse(table) else limits)

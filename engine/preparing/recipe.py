@@ -1,24 +1,23 @@
 """Turning a table's rows into points under a metric, in a way that later rows can repeat."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Table, dense, is_sparse
+from ..arrays import Array, Table, dense, is_sparse, stored
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from ..geometry.metrics import SPARSE_METRICS, Metric
 from ..memory import require_memory
-from ..threads import in_parallel
+from ..records import record
 from ..wording import counted, listed
-from .blanks import Filling, choose_filling, fill, filling_notes, first_cell, has_blanks, stored
-from .scaling import ColumnStats, Scale, chunks, reason_to_standardise
-from .transforms import ECOLOGICAL_TRANSFORMS, Transform, divided, fit_transform
+from .blanks import Filling, choose_filling, filling_notes, first_cell, may_have_blanks
+from .columns import ColumnStats
+from .scaling import ECOLOGICAL_METRICS, Scale, choose_scale, fit_rescale
+from .steps import Directions, Presence, Step, applied
+from .transforms import ECOLOGICAL_TRANSFORMS, Transform, fit_transform
 
-_ECOLOGICAL_METRICS = ("braycurtis", "jaccard")
-# These ignore shifts and grow with the data's units.
-_LENGTHS = ("euclidean", "cityblock", "chebyshev")
 _SMALL_TABLE = 2**20
 
 
@@ -29,202 +28,125 @@ class Points:
     guessed: Array  # for each input row, how many of its cells were filled
 
 
-@dataclass(eq=False)
+@record("recipe")
+@dataclass(frozen=True, eq=False)
 class Recipe:
-    """Fill, transform, scale and shape a table. `fit` learns the steps and `apply` repeats them."""
+    """A fitted preparation. It is plain data, so using it again makes no choice anew."""
 
-    data: Dataset
     metric: Metric
     scale: Scale
     transform: Transform
-    notes: list[str] = field(default_factory=list)
-    unit: float = 1.0
-
-    def fit(self) -> Points:
-        table, guessed = self._filled(self.data)
-        if self._was_filled:
-            self.notes += filling_notes(self.data, self._filling, guessed)
-        placed = guessed < table.shape[1]
-        if not placed.any():
-            raise LowdimError("Every cell is empty.", remedy="Open a table that holds numbers.")
-        table = table if placed.all() else table[placed]
-        self._transform, words = fit_transform(self.transform, table)
-        self.notes += [words] if words else []
-        table = self._transform(table)
-        self._fit_columns(ColumnStats.of(table))
-        self._note_empty_rows(table)
-        return Points(self._shaped(table, self.data, placed), placed, guessed)
-
-    def apply(self, rows: Dataset) -> Points:
-        table, guessed = self._filled(rows)
-        placed = guessed < table.shape[1]
-        return Points(self._shaped(self._transform(table[placed]), rows, placed), placed, guessed)
-
-    def abundances(self, rows: Array) -> Table | None:
-        """Some rows' transformed values, if the metric or transform is one for species counts."""
-        if not self._ecological:
-            return None
-        table = self._filled(replace(self.data, numbers=self.data.numbers[rows]))[0]
-        # Log-ratios can be negative, so they cannot serve as weights.
-        return (table if self.transform == "clr" else self._transform(table))[:, self.kept]
+    sparse: bool  # the steps work on a sparse table
+    filling: Filling | None  # None if the fitted rows had no empty cell
+    transforming: tuple[Step, ...]
+    shaping: tuple[Step, ...]  # to the scale and the form that the metric's kernel expects
+    kept: Array  # the columns that count
+    categories: dict[str, list[str]]  # the labels that Gower's distance compares, and their groups
 
     @property
-    def _ecological(self) -> bool:
-        return self.metric in _ECOLOGICAL_METRICS or self.transform in ECOLOGICAL_TRANSFORMS
+    def ecological(self) -> bool:
+        return _is_ecological(self.metric, self.transform)
 
-    @cached_property
-    def _filling(self) -> Filling:
-        return choose_filling(self._stored_alike(self.data.numbers), self._ecological)
+    def apply(self, rows: Dataset, typical: Callable[[], Filling]) -> Points:
+        """`typical` gives the filling for rows with blanks, if the fitted ones had none."""
+        table, guessed = self.filled(rows, typical)
+        _require_suitable_signs(table, rows, self.metric, self.transform)
+        placed = guessed < table.shape[1]
+        table = applied(self.transforming, table if placed.all() else table[placed])
+        return Points(self.shaped(table, rows, placed), placed, guessed)
 
-    @cached_property
-    def _sparse(self) -> bool:
-        table = self.data.numbers
-        centres = self.transform == "clr" or (self.scale == "standard" and self.metric == "cosine")
-        suits = self.metric in SPARSE_METRICS and not centres
-        return is_sparse(table) and suits and table.shape[0] * table.shape[1] > _SMALL_TABLE
+    def filled(self, rows: Dataset, typical: Callable[[], Filling]) -> tuple[Table, Array]:
+        table = working_table(rows.numbers, self.sparse)
+        if may_have_blanks(table, rows) and (self.filling or np.isnan(stored(table)).any()):
+            return (self.filling or typical())(table)
+        return table, np.zeros(table.shape[0], int)
 
-    def _stored_alike(self, table: Table) -> Table:
-        if self._sparse:
-            return type(self.data.numbers)(table, dtype=np.float64)
-        if is_sparse(table):
-            require_memory(
-                24 * table.shape[0] * table.shape[1],
-                "Filling in this sparse table's zeros for the chosen distance and transform",
-                remedy=f"Use one of {', '.join(SPARSE_METRICS)}, and not the centred log-ratio.",
-                parameter="metric",
-            )
-        return dense(table)
-
-    def _filled(self, rows: Dataset) -> tuple[Table, Array]:
-        table, guessed = self._stored_alike(rows.numbers), np.zeros(len(rows), int)
-        require_memory(16 * table.size, "Preparing this table", remedy="Use fewer rows or columns.")
-        self._was_filled = has_blanks(rows)
-        if self._was_filled:
-            table, guessed = fill(table, self._filling)
-        counts_only = self.metric in _ECOLOGICAL_METRICS
-        if (counts_only or self.transform != "none") and (negative := stored(table) < 0).any():
-            user = (
-                f"The {self.metric} distance" if counts_only else f"The {self.transform} transform"
-            )
-            raise LowdimError(
-                f"{user} needs values of zero or more, "
-                f"but the one in {first_cell(table, rows, negative)} is negative.",
-                remedy="Choose another, or correct the value.",
-                parameter="metric" if counts_only else "transform",
-            )
-        return table, guessed
-
-    def _fit_columns(self, stats: ColumnStats) -> None:
-        names, kept = self.data.columns, np.ones(len(stats.low), bool)
-        self._groups = self._gower_groups()
-        if not stats.varying.any() and not self._groups:
-            raise identical_rows(stats.table.shape[0])
-        self._choose_scale(stats)
-        # Under the other metrics a constant column changes the distances, so it stays.
-        if self.metric in (*_LENGTHS, "gower") or self.scale != "none":
-            kept = stats.varying
-        if constant := [name for name, keep in zip(names, kept, strict=True) if not keep]:
-            self.notes.append(
-                f"{counted(len(constant), 'constant column')} left out: {listed(constant)}."
-            )
-        self.kept = np.flatnonzero(kept)
-        self.columns = [names[column] for column in self.kept]
-        offset, divisor = np.zeros(len(kept)), np.ones(len(kept))
-        if self.scale == "standard":
-            offset, divisor = stats.mean, stats.deviation
-        elif self.scale == "range":
-            offset, divisor = stats.low, stats.range
-        offset, divisor = offset[kept], divisor[kept]
-        if self.metric in _LENGTHS:
-            offset = stats.mean[kept]
-            self.unit = float((stats.range[kept] / divisor).max())
-            divisor = divisor * self.unit
-        elif self.scale == "none":
-            divisor = divisor * max(np.abs(stats.low).max(), np.abs(stats.high).max())
-        self._offset, self._divisor = offset, divisor
-
-    def _choose_scale(self, stats: ColumnStats) -> None:
-        if self.metric == "gower":
-            self.scale = "range"
-        elif self.scale == "auto":
-            free = self.metric == "euclidean" and self.transform == "none" and not self.data.bare
-            reason = reason_to_standardise(stats, self.data.columns) if free else None
-            self.scale = "standard" if reason else "none"
-            self.notes += [reason] if reason else []
-        elif self.scale == "standard" and self.metric in _ECOLOGICAL_METRICS:
-            raise LowdimError(
-                f"Standardising makes values negative, which the {self.metric} distance refuses.",
-                remedy="Scale to the range instead, or not at all.",
-                parameter="scale",
-            )
-
-    def _gower_groups(self) -> dict[str, dict[str, int]]:
-        """A code for each value of each label column that sorts the rows into groups."""
-        groups = {}
-        for name, values in self.data.labels.items() if self.metric == "gower" else ():
-            kinds = dict.fromkeys(values)
-            if isinstance(values[0], str) and 1 < len(kinds) < len(values):
-                groups[name] = {kind: code for code, kind in enumerate(kinds)}
-        if groups:
-            self.notes.append(f"Gower's distance also compares {listed(list(groups))}.")
-        return groups
-
-    def _note_empty_rows(self, table: Table) -> None:
-        if self.metric in (*_ECOLOGICAL_METRICS, "cosine"):
-            empty = int(np.sum(abs(table).sum(axis=1) == 0))
-            if empty:
-                self.notes.append(
-                    f"{counted(empty, 'empty sample')} (all zeros) put at distance 0 "
-                    "from each other and 1 from the rest."
-                )
-
-    def _shaped(self, table: Table, rows: Dataset, placed: Array) -> Table:
-        """Scale the columns, and bring the rows to the form that the metric's kernel expects."""
-        points = self._scaled(table)
-        if self.metric == "jaccard":
-            return (points != 0).astype(np.float64)
-        if self.metric in ("cosine", "correlation"):
-            return _directions(points, centre=self.metric == "correlation")
-        if missing := [name for name in self._groups if name not in rows.labels]:
+    def shaped(self, table: Table, rows: Dataset, placed: Array) -> Table:
+        points = applied(self.shaping, table)
+        if missing := [name for name in self.categories if name not in rows.labels]:
             raise LowdimError(
                 f"Gower's distance needs the column {listed(missing)}, which the new rows lack.",
                 remedy="Add it to them.",
             )
-        codes = [
-            np.array([kinds.get(value, -1) for value in rows.labels[name]])[placed]
-            for name, kinds in self._groups.items()
-        ]
-        return np.column_stack([points, *codes]) if codes else points
-
-    def _scaled(self, table: Table) -> Table:
-        whole = len(self.kept) == table.shape[1]
-        if is_sparse(table):
-            return divided(table if whole else table[:, self.kept], self._divisor, axis=0)
-        points = np.empty((len(table), len(self.kept)))
-
-        def scale(rows: slice) -> None:
-            part = table[rows] if whole else table[rows].take(self.kept, axis=1)
-            np.subtract(part, self._offset, out=points[rows])
-            points[rows] /= self._divisor
-
-        in_parallel(scale, chunks(table), "Preparing columns")
-        return points
+        columns = []
+        for name, groups in self.categories.items():
+            codes = {group: code for code, group in enumerate(groups)}
+            columns.append(np.array([codes.get(value, -1) for value in rows.labels[name]])[placed])
+        return np.column_stack([points, *columns]) if columns else points
 
 
-def _directions(points: Table, centre: bool) -> Table:
-    """Rows of length 1. Those with no direction get one of their own, square to all others."""
-    floor = 0
-    if centre:
-        floor = 1e-14 * np.abs(points).sum(axis=1)
-        points = points - points.mean(axis=1, keepdims=True)
-    lengths = np.sqrt((points * points).sum(axis=1))
-    aimless = (lengths <= floor)[:, None].astype(float)
-    points = divided(points, np.where(lengths <= floor, np.inf, lengths), axis=1)
-    if is_sparse(points):
-        from scipy.sparse import csr_array, hstack
+def fit_recipe(
+    data: Dataset,
+    metric: Metric,
+    scale: Scale,
+    transform: Transform,
+    categories: Sequence[str] | None,
+) -> tuple[Recipe, Points, float, list[str]]:
+    """Choose and fit every step. Gives the data's points too, with their unit and the notes."""
+    sparse = _stays_sparse(data.numbers, metric, scale, transform)
+    table, guessed, notes = working_table(data.numbers, sparse), np.zeros(len(data), int), []
+    filling = None
+    if may_have_blanks(table, data):
+        filling = choose_filling(table, _is_ecological(metric, transform))
+    if filling:
+        unfilled = table
+        table, guessed = filling(table)
+        notes += filling_notes(data, unfilled, filling, guessed)
+    _require_suitable_signs(table, data, metric, transform)
+    placed = guessed < table.shape[1]
+    if not placed.any():
+        raise LowdimError("Every cell is empty.", remedy="Open a table that holds numbers.")
+    table = table if placed.all() else table[placed]
 
-        return hstack([points, csr_array(aimless)], format="csr")
-    return np.hstack([points, aimless])
+    transforming, words = fit_transform(transform, table)
+    table = applied(transforming, table)
+    stats = ColumnStats.of(table)
+    groups = _groups_of(data, categories) if metric == "gower" else {}
+    if not stats.varying.any() and not groups:
+        raise identical_rows(table.shape[0])
+    may_standardise = metric == "euclidean" and transform == "none" and not data.bare
+    scale, reasons = choose_scale(scale, metric, may_standardise, stats, data.columns)
+    rescale, unit = fit_rescale(stats, metric, scale)
+    shaping = (rescale, *_form_for(metric))
+
+    if words:
+        notes.append(words)
+    if groups:
+        notes.append(f"Gower's distance also compares {listed(list(groups))}.")
+    notes += reasons + _constant_column_notes(data, rescale.kept) + _empty_row_notes(table, metric)
+    recipe = Recipe(
+        metric, scale, transform, sparse, filling, transforming, shaping, rescale.kept, groups
+    )
+    return recipe, Points(recipe.shaped(table, data, placed), placed, guessed), unit, notes
+
+
+def abundances(recipe: Recipe, data: Dataset, rows: Array, typical: Callable[[], Filling]) -> Table:
+    """Some rows' transformed values, as weights for the species."""
+    table = recipe.filled(replace(data, numbers=data.numbers[rows]), typical)[0]
+    # Log-ratios can be negative, so they cannot serve as weights.
+    if recipe.transform != "clr":
+        table = applied(recipe.transforming, table)
+    return table[:, recipe.kept]
+
+
+def working_table(table: Table, sparse: bool) -> Table:
+    """The values in one fixed order in memory, as the order of a sum decides how it rounds."""
+    if sparse:
+        from scipy.sparse import csr_array
+
+        table = csr_array(table, dtype=np.float64)
+        if not table.has_canonical_format:
+            table = table.copy()
+            table.sum_duplicates()
+    elif is_sparse(table):
+        require_memory(
+            24 * table.shape[0] * table.shape[1],
+            "Filling in this sparse table's zeros for the chosen distance and transform",
+            remedy=f"Use one of {', '.join(SPARSE_METRICS)}, and not the centred log-ratio.",
+            parameter="metric",
+        )
+    require_memory(16 * table.size, "Preparing this table", remedy="Use fewer rows or columns.")
+    return table if sparse else np.ascontiguousarray(dense(table))
 
 
 def identical_rows(count: int) -> LowdimError:
@@ -234,3 +156,65 @@ def identical_rows(count: int) -> LowdimError:
         f"All {count:,} rows are identical, so there is nothing to map.",
         remedy="A map needs at least 2 distinct rows: check that the right columns were read.",
     )
+
+
+def _is_ecological(metric: Metric, transform: Transform) -> bool:
+    return metric in ECOLOGICAL_METRICS or transform in ECOLOGICAL_TRANSFORMS
+
+
+def _stays_sparse(table: Table, metric: Metric, scale: Scale, transform: Transform) -> bool:
+    centres = transform == "clr" or (scale == "standard" and metric == "cosine")
+    suits = metric in SPARSE_METRICS and not centres
+    return is_sparse(table) and suits and table.shape[0] * table.shape[1] > _SMALL_TABLE
+
+
+def _form_for(metric: Metric) -> tuple[Step, ...]:
+    if metric in ("cosine", "correlation"):
+        return (Directions(centre=metric == "correlation"),)
+    return (Presence(),) if metric == "jaccard" else ()
+
+
+def _require_suitable_signs(table: Table, rows: Dataset, metric: str, transform: str) -> None:
+    counts_only = metric in ECOLOGICAL_METRICS
+    if (counts_only or transform != "none") and (negative := stored(table) < 0).any():
+        user = f"The {metric} distance" if counts_only else f"The {transform} transform"
+        raise LowdimError(
+            f"{user} needs values of zero or more, "
+            f"but the one in {first_cell(table, rows, negative)} is negative.",
+            remedy="Choose another, or correct the value.",
+            parameter="metric" if counts_only else "transform",
+        )
+
+
+def _groups_of(data: Dataset, names: Sequence[str] | None) -> dict[str, list[str]]:
+    """Of the named labels, or else of the data's own, those that sort the rows into groups."""
+    if names is None:
+        annotations = data.annotations
+        names = [name for name in data.labels if name not in annotations]
+    if unknown := [name for name in names if name not in data.labels]:
+        raise LowdimError(
+            f"There is no label {listed(unknown)} for Gower's distance to compare.",
+            remedy=f"The labels are {listed(list(data.labels), 8) or 'none'}.",
+        )
+    groups = {name: list(dict.fromkeys(data.labels[name])) for name in names}
+    return {
+        name: found
+        for name, found in groups.items()
+        if isinstance(found[0], str) and 1 < len(found) < len(data)
+    }
+
+
+def _constant_column_notes(data: Dataset, kept: Array) -> list[str]:
+    names = [data.columns[column] for column in np.delete(np.arange(len(data.columns)), kept)]
+    return [f"{counted(len(names), 'constant column')} left out: {listed(names)}."] if names else []
+
+
+def _empty_row_notes(table: Table, metric: Metric) -> list[str]:
+    if metric not in (*ECOLOGICAL_METRICS, "cosine"):
+        return []
+    if not (empty := int(np.sum(abs(table).sum(axis=1) == 0))):
+        return []
+    return [
+        f"{counted(empty, 'empty sample')} (all zeros) put at distance 0 "
+        "from each other and 1 from the rest."
+    ]

@@ -1,90 +1,70 @@
 """Which columns count, and whether they are put on one scale."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Array, Table, dense, is_sparse
-from ..threads import in_parallel, spans
+from ..arrays import stored
+from ..errors import LowdimError
+from ..geometry.metrics import Metric
 from ..wording import counted
-from .blanks import stored
-from .transforms import divided
+from .columns import ColumnStats
+from .steps import Rescale
 
 Scale = Literal["auto", "none", "standard", "range"]
 
+ECOLOGICAL_METRICS = ("braycurtis", "jaccard")
+# These ignore shifts and grow with the data's units.
+LENGTH_METRICS = ("euclidean", "cityblock", "chebyshev")
+
 _SPREAD_RATIO = 10
-_JOINED = 32
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 # Programs give these names to columns that have none, so they say nothing of units.
 _PLACEHOLDERS = {"", "a", "att", "attr", "attribute", "c", "col", "column", "f", "feat", "feature"}
 _PLACEHOLDERS |= {"field", "unnamed", "v", "var", "variable", "x"}
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnStats:
-    table: Table
-    low: Array
-    high: Array
-    mean: Array
-
-    @classmethod
-    def of(cls, table: Table) -> "ColumnStats":
-        if is_sparse(table):
-            return cls(
-                table, *(dense(found(axis=0)) for found in (table.min, table.max, table.mean))
-            )
-        low, high, total = np.stack(
-            in_parallel(lambda rows: _summary(table[rows]), chunks(table)), 1
+def choose_scale(
+    asked: Scale, metric: Metric, may_standardise: bool, stats: ColumnStats, columns: list[str]
+) -> tuple[Scale, list[str]]:
+    """The scaling to use, and the note that says why."""
+    if metric == "gower":
+        return "range", []
+    if asked == "standard" and metric in ECOLOGICAL_METRICS:
+        raise LowdimError(
+            f"Standardising makes values negative, which the {metric} distance refuses.",
+            remedy="Scale to the range instead, or not at all.",
+            parameter="scale",
         )
-        return cls(table, low.min(axis=0), high.max(axis=0), total.sum(axis=0) / len(table))
-
-    @cached_property
-    def range(self) -> Array:
-        return self.high - self.low
-
-    @cached_property
-    def varying(self) -> Array:
-        """The columns that differ by more than rounding."""
-        size = np.maximum(np.abs(self.low), np.abs(self.high))
-        return self.range > 4 * np.finfo(self.table.dtype).eps * size
-
-    @cached_property
-    def deviation(self) -> Array:
-        """The sample standard deviation, taken in units of the range so as not to overflow."""
-        table, count = self.table, self.table.shape[0]
-        unit = np.where(self.range > 0, self.range, 1)
-        if is_sparse(table):
-            scaled = divided(table, unit, axis=0)
-            squares = (scaled * scaled).sum(axis=0) - count * (self.mean / unit) ** 2
-        else:
-            mean = self.mean
-
-            def squares_of(rows: slice) -> Array:
-                offsets = (table[rows] - mean) / unit
-                return np.einsum("ij,ij->j", offsets, offsets)
-
-            squares = np.sum(in_parallel(squares_of, chunks(table), "Preparing columns"), axis=0)
-        return unit * np.sqrt(np.maximum(squares, 0) / max(count - 1, 1))
+    if asked != "auto":
+        return asked, []
+    reason = _reason_to_standardise(stats, columns) if may_standardise else None
+    return ("standard", [reason]) if reason else ("none", [])
 
 
-def _summary(part: Array) -> Array:
-    """Each column's least, greatest and sum. NumPy is slow on short rows, so they are joined."""
-    joined = np.gcd(len(part), _JOINED) if part.flags.c_contiguous else 1
-    wide, shape = part.reshape(len(part) // joined, -1), (joined, part.shape[1])
-    ends = wide.min(axis=0).reshape(shape).min(axis=0), wide.max(axis=0).reshape(shape).max(axis=0)
-    return np.array([*ends, wide.sum(axis=0, dtype=np.float64).reshape(shape).sum(axis=0)])
+def fit_rescale(stats: ColumnStats, metric: Metric, scale: Scale) -> tuple[Rescale, float]:
+    """The step that scales the columns and brings the rows to about size 1, and their unit."""
+    kept, unit = np.ones(len(stats.low), bool), 1.0
+    # Under the other metrics a constant column changes the distances, so it stays.
+    if metric in (*LENGTH_METRICS, "gower") or scale != "none":
+        kept = stats.varying
+    offset, divisor = np.zeros(len(kept)), np.ones(len(kept))
+    if scale == "standard":
+        offset, divisor = stats.mean, stats.deviation
+    elif scale == "range":
+        offset, divisor = stats.low, stats.range
+    offset, divisor = offset[kept], divisor[kept]
+    if metric in LENGTH_METRICS:
+        offset = stats.mean[kept]
+        unit = float((stats.range[kept] / divisor).max())
+        divisor = divisor * unit
+    elif scale == "none":
+        divisor = divisor * max(np.abs(stats.low).max(), np.abs(stats.high).max())
+    return Rescale(np.flatnonzero(kept), offset, divisor), unit
 
 
-def chunks(table: Array) -> list[slice]:
-    """Runs of rows that are large enough to be worth a thread, and small enough to stay cached."""
-    size = 2**19 // table.shape[1]
-    return spans(len(table), size - size % _JOINED or size)
-
-
-def reason_to_standardise(stats: ColumnStats, columns: list[str]) -> str | None:
+def _reason_to_standardise(stats: ColumnStats, columns: list[str]) -> str | None:
     """The note to show if the columns seem to be in different units."""
     varying = stats.varying
     scores = ((stats.low < 0) & (stats.high > 0))[varying].all()

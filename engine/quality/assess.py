@@ -41,7 +41,7 @@ def assess(
     prepared: Prepared, coords: Any, k: int = USUAL_K, measures: Collection[str] = MEASURES
 ) -> Assessment:
     """Take the given measures, and do no work for the others. K is lowered to suit few rows."""
-    coords = checked_coords(coords, len(prepared.targets))
+    coords = checked_coords(coords, len(prepared.rows.targets))
     pairing = Pairing.of(prepared, coords, SCORED_ROWS)
     asked_k, k = k, min(k, (len(pairing) - 1) // 2)
     scores, curve = {}, (np.arange(0), np.empty(0))
@@ -70,7 +70,7 @@ def point_errors(prepared: Prepared, coords: Any) -> Array:
 
     Past `SCORED_ROWS` rows, the pairs are those with a fixed sample.
     """
-    coords = checked_coords(coords, len(prepared.targets))
+    coords = checked_coords(coords, len(prepared.rows.targets))
     rows = mapped_rows(prepared, coords)
     anchors = Pairing.of(prepared, coords, SCORED_ROWS if len(rows) <= SCORED_ROWS else _ANCHORS)
     points = unit_sized(coords[rows])[0]
@@ -79,7 +79,7 @@ def point_errors(prepared: Prepared, coords: Any) -> Array:
     )
 
     def measure(part: slice) -> Array:
-        sets = prepared.targets[rows[part]]
+        sets = prepared.rows.targets[rows[part]]
         in_data = anchors.data.reach(prepared.space.describe(sets))
         in_data[sets[:, None] == anchors.sets] = 0
         if anchors.data.has_gaps:

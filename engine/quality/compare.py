@@ -1,5 +1,6 @@
 """Trying many methods, or many values of a parameter, on one data set."""
 
+import logging
 import math
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,14 +14,14 @@ from ..embedding import Embedding
 from ..errors import LowdimError
 from ..parameters import Parameter, checked_values
 from ..preparing.cache import PreparedCache
-from ..preparing.prepare import PREPARATION, Prepared
 from ..registry import Method, all_methods, find_method
-from ..request import SHARED, make_request, row_numbers
+from ..request import PREPARATION, SHARED, make_request, preparation_settings, row_numbers
 from ..run import start_run
 from ..wording import listed
 from .assess import assess
 from .measures import MEASURES
 
+_log = logging.getLogger(__name__)
 _SWEPT = 8
 _SWEPT_DIMS = 6
 # Parameters that count rows, and the share of all rows up to which they make sense.
@@ -67,12 +68,12 @@ def compare(data: Any, methods: Iterable[str] | None = None, **settings: Any) ->
     names = suitable_methods(cache.data, values["dims"]) if methods is None else methods
     chosen = [find_method(name) for name in ([names] if isinstance(names, str) else names)]
     own = {name for method in chosen for name in method.parameters}
-    if unknown := [name for name in settings if name not in {*own, *shared, "rows"}]:
+    if unknown := [name for name in settings if name not in {*own, *shared, "rows", "categories"}]:
         raise LowdimError(
             f"None of the compared methods has a parameter {listed(unknown)}.",
             remedy="Leave it out, or add a method that takes it.",
         )
-    preparation = {name: values[name] for name in PREPARATION}
+    preparation = preparation_settings(values, settings.get("categories"))
     prepared = cache.get(preparation, row_numbers(settings.get("rows")))
 
     def entries() -> Iterator[Entry]:
@@ -81,23 +82,23 @@ def compare(data: Any, methods: Iterable[str] | None = None, **settings: Any) ->
                 taken = {
                     n: v for n, v in settings.items() if n in method.parameters or n not in own
                 }
-                yield _entry(method, taken, cache, prepared)
+                yield _entry(method, taken, cache)
         finally:
             prepared.space.cache.clear()
 
     return entries()
 
 
-def _entry(
-    method: Method, settings: dict[str, Any], cache: PreparedCache, prepared: Prepared
-) -> Entry:
+def _entry(method: Method, settings: dict[str, Any], cache: PreparedCache) -> Entry:
     began = time.perf_counter()
     try:
         result = start_run(cache, make_request(method.name, settings)).finish()
-        return Entry(method.name, result, assess(prepared, result.coords).scores, result.seconds)
+        scores = assess(result.fit.prepared, result.coords).scores
+        return Entry(method.name, result, scores, result.seconds)
     except LowdimError as refusal:
         message = str(refusal)
     except Exception as fault:  # A fault in one method's library must not cost the others.
+        _log.exception("%s failed", method.name)
         message = f"{method.title} failed: {type(fault).__name__}: {fault}"
     return Entry(method.name, message, {}, time.perf_counter() - began)
 

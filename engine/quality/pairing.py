@@ -44,7 +44,9 @@ def checked_coords(coords: Any, rows: int) -> Array:
 
 def mapped_rows(prepared: Prepared, coords: Array) -> Array:
     """The input rows that have both distances and a place on the map."""
-    rows = np.flatnonzero((prepared.targets >= 0) & ~np.isnan(coords @ np.ones(coords.shape[1])))
+    rows = np.flatnonzero(
+        (prepared.rows.targets >= 0) & ~np.isnan(coords @ np.ones(coords.shape[1]))
+    )
     if len(rows) < 2:
         raise LowdimError(
             f"The map places {counted(len(rows), 'row')}, and judging it takes at least 2.",
@@ -76,7 +78,7 @@ class Pairing:
         mapped, rows = len(rows), rows[some_rows(len(rows), most)]
         points, size = unit_sized(coords[rows])
         on_map = PointSpace(points, "euclidean", np.ones(len(rows)), size)
-        sets = prepared.targets[rows]
+        sets = prepared.rows.targets[rows]
         return Pairing(rows, sets, prepared.space.take(sets), on_map, mapped)
 
     def __len__(self) -> int:

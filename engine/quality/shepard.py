@@ -39,7 +39,7 @@ class Neighbourhood(NamedTuple):
 @serial_blas()
 def shepard(prepared: Prepared, coords: Any) -> Shepard:
     """Every known pair of rows, or of a fixed sample that has about two million pairs."""
-    pairing = Pairing.of(prepared, checked_coords(coords, len(prepared.targets)), _ROWS)
+    pairing = Pairing.of(prepared, checked_coords(coords, len(prepared.rows.targets)), _ROWS)
     ranking, rows = Ranking.of(pairing.data), pairing.rows.astype(np.int32)
     lengths = ranking.lengths(pairing.map.points)
     in_data, fit = ranking.distances.astype(float) * pairing.data.unit, np.empty((0, 2))
@@ -68,12 +68,12 @@ def true_and_false_neighbours(
     prepared: Prepared, coords: Any, row: int, k: int = 10
 ) -> Neighbourhood:
     """Both are empty for a row that is not on the map."""
-    coords = checked_coords(coords, len(prepared.targets))
+    coords = checked_coords(coords, len(prepared.rows.targets))
     rows = mapped_rows(prepared, coords)
     if not len(own := np.flatnonzero(rows == row)):
         return Neighbourhood(rows[:0], rows[:0])
     points = unit_sized(coords if len(rows) == len(coords) else coords[rows])[0]
-    in_data = _from_row(prepared.space, prepared.targets[row])[prepared.targets[rows]]
+    in_data = _from_row(prepared.space, prepared.rows.targets[row])[prepared.rows.targets[rows]]
     on_map = _from_row(PointSpace(points, "euclidean", np.ones(len(rows))), own[0])
     in_data[own] = on_map[own] = np.nan
     true, seen = _nearest(in_data, k), _nearest(on_map, k)

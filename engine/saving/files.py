@@ -3,12 +3,15 @@
 import os
 import shutil
 import uuid
-from collections.abc import Generator, Mapping
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import LowdimError
+from ..stamps import file_stamp
 
+PROJECT_SUFFIX = ".lowdim"
+ANY_STAMP = "*"
 TABLE_FORMATS = {
     ".csv": "CSV",
     ".tsv": "Tab-separated text",
@@ -16,6 +19,25 @@ TABLE_FORMATS = {
     ".parquet": "Parquet",
     ".npy": "NumPy array",
 }
+
+
+class ChangedOnDisk(LowdimError):
+    """A file is no longer the one that was opened, so writing over it would lose work."""
+
+
+def is_project(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def require_no_input(path: str | Path, inputs: Iterable[str | Path]) -> None:
+    """Refuse to write over a file that was read, under whatever name or link."""
+    for source in inputs:
+        with suppress(OSError):
+            if Path(path).expanduser().samefile(Path(source).expanduser()):
+                raise LowdimError(
+                    f'The output would replace the input "{Path(source).name}".',
+                    remedy="Give it another name.",
+                )
 
 
 def require_format(path: str | Path, formats: Mapping[str, str]) -> str:
@@ -29,8 +51,11 @@ def require_format(path: str | Path, formats: Mapping[str, str]) -> str:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Generator[Path]:
-    """Yield a path beside `path` to write to. It takes the place of `path` once it is complete."""
+def replacing(path: str | Path, over: str | None = ANY_STAMP) -> Generator[Path]:
+    """Yield a path beside `path` to write to. It takes the place of `path` once it is complete.
+
+    A file that is there by then must have the stamp `over`, if one is given.
+    """
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
     try:
@@ -40,6 +65,11 @@ def replacing(path: str | Path) -> Generator[Path]:
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
+        if over != ANY_STAMP and file_stamp(target) not in (over, None):
+            raise ChangedOnDisk(
+                f'"{target.name}" has changed on disk since it was opened.',
+                remedy="Save under another name, so that neither version is lost.",
+            )
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)

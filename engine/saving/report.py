@@ -5,13 +5,11 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 
-from ..data.dataset import Dataset
 from ..embedding import Embedding
-from ..imported import method_of
-from ..preparing.prepare import PREPARATION
 from ..quality.assess import Assessment
 from ..quality.measures import MEASURES
-from ..request import SHARED
+from ..registry import method_of
+from ..request import PREPARATION, SHARED
 from ..wording import counted
 from .files import replacing
 
@@ -23,22 +21,9 @@ th, td { text-align: left; padding: .3rem .8rem .3rem 0; border-bottom: 1px soli
 """
 
 
-def methods_paragraph(data: Dataset, result: Embedding) -> str:
+def methods_paragraph(result: Embedding) -> str:
     """How the map was made, for a paper."""
     method, params = method_of(result.method), result.params
-    if data.kind == "table":
-        metric, transform = (PREPARATION[n].caption(params[n]) for n in ("metric", "transform"))
-        steps = [f"transformed ({transform})"] * (params["transform"] != "none")
-        steps += {"standard": ["standardised"], "range": ["scaled to their range"]}.get(
-            params["scale"], []
-        )
-        source = (
-            f"The data were {counted(len(data), 'row')} of {counted(len(data.columns), 'variable')}"
-        )
-        source += f", {' and '.join(steps)}." if steps else "."
-        source += f" Rows were compared by the {metric} distance." * method.uses_metric
-    else:
-        source = f"The data were the distances among {counted(len(data), 'item')}."
     settings = [
         f"{one.label}: {one.shown(params[name])}"
         for name, one in (method.parameters | SHARED).items()
@@ -46,26 +31,40 @@ def methods_paragraph(data: Dataset, result: Embedding) -> str:
         and one.applies(params)
         and name not in ("dims", "landmarks")
     ]
-    made = f"They were mapped into {counted(params['dims'], 'dimension')} by {method.title}"
-    made += f" ({method.reference})" * bool(method.reference) + f" in Lowdim {version('lowdim')}"
-    made += f" ({'; '.join(settings)})." if settings else "."
-    made += f" The map was fitted on {params.get('landmarks', 0):,} landmarks." * bool(
-        params.get("landmarks")
-    )
-    stopped = f"The run was stopped at iteration {result.request.get('stop_at')}."
-    error = (
-        ""
-        if result.objective is None
-        else f"{method.objective or 'Its error'} was {result.objective:.4g}."
-    )
-    parts = [source, made, stopped * ("stop_at" in result.request), error, method.basis]
-    return " ".join(filter(None, parts))
+    source = f" ({method.reference})" if method.reference else ""
+    given = f" ({'; '.join(settings)})" if settings else ""
+    sentences = [
+        _data_sentences(result),
+        f"They were mapped into {counted(result.coords.shape[1], 'dimension')} by {method.title}"
+        f"{source} in Lowdim {version('lowdim')}{given}.",
+    ]
+    if params.get("landmarks"):
+        sentences.append(f"The map was fitted on {params['landmarks']:,} landmarks.")
+    if "stop_at" in result.request:
+        sentences.append(f"The run was stopped at iteration {result.request['stop_at']}.")
+    if result.objective is not None:
+        sentences.append(f"{method.objective or 'Its error'} was {result.objective:.4g}.")
+    return " ".join([*sentences, method.basis]).strip()
+
+
+def _data_sentences(result: Embedding) -> str:
+    data, used = result.data, result.fit.seen.settings
+    if data.kind == "distances":
+        return f"The data were the distances among {counted(len(data), 'item')}."
+    metric, transform = (PREPARATION[n].caption(used[n]) for n in ("metric", "transform"))
+    steps = [] if used["transform"] == "none" else [f"transformed ({transform})"]
+    if used["scale"] != "none":
+        steps.append("standardised" if used["scale"] == "standard" else "scaled to their range")
+    words = f"The data were {counted(len(data), 'row')} of {counted(len(data.columns), 'variable')}"
+    words += f", {' and '.join(steps)}." if steps else "."
+    if method_of(result.method).uses_metric:
+        words += f" Rows were compared by the {metric} distance."
+    return words
 
 
 def save_report(
     path: str | Path,
     title: str,
-    data: Dataset,
     result: Embedding,
     assessment: Assessment,
     pictures: dict[str, bytes],
@@ -82,7 +81,8 @@ def save_report(
         for key, value in assessment.scores.items()
     )
     notes = "".join(
-        f"<li>{escape(note)}</li>" for note in (*data.notes, *result.notes, *assessment.notes)
+        f"<li>{escape(note)}</li>"
+        for note in (*result.data.notes, *result.notes, *assessment.notes)
     )
     references = filter(None, method_of(result.method).reference.split("; "))
     page = [
@@ -93,7 +93,7 @@ def save_report(
         f"<h2>Quality</h2><table>{scores}</table>",
         *figures[1:],
         f"<h2>Notes</h2><ul>{notes or '<li>Nothing was changed or inferred.</li>'}</ul>",
-        f"<h2>Methods</h2><p>{escape(methods_paragraph(data, result))}</p>",
+        f"<h2>Methods</h2><p>{escape(methods_paragraph(result))}</p>",
         f"<h2>References</h2><ul>{''.join(f'<li>{escape(one)}</li>' for one in references)}</ul>",
         "</body></html>",
     ]

@@ -32,7 +32,7 @@ def python_code_in_project(path: Path, place: int) -> str:
         "from lowdim.engine import embed, open_project\n\n"
         f"project = open_project({str(path.resolve())!r})\n"
         f"run = project.runs[{place}]\n"
-        "result = embed(project.data, run.method, **run.request)\n"
+        "result = embed(run.data, run.method, **run.request)\n"
     )
 
 
@@ -59,6 +59,8 @@ def _flags(options: dict[str, Any]) -> list[str]:
         flag = name.replace("_", "-")
         if name == "roles":
             words += [f"--role={column}={role}" for column, role in value.items()]
+        elif name == "categories":
+            words += [f"--category={label}" for label in value]
         elif isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif value is not None:

@@ -1,5 +1,6 @@
 """Exporting maps and other tables."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ from ..progress import report
 from .files import TABLE_FORMATS, replacing, require_format
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_CELL_CHARACTERS = 32_767
 _FORMULA = r"^\s*[=+\-@]"
 
 
@@ -42,13 +44,13 @@ def map_table(data: Dataset, coords: Array, errors: Array | None = None) -> pl.D
 
 def distance_table(prepared: Prepared) -> pl.DataFrame:
     """The distances among the rows that are mapped, as a square matrix with names."""
-    rows = np.flatnonzero(prepared.targets >= 0)
+    rows = np.flatnonzero(prepared.rows.targets >= 0)
     require_memory(
         24 * len(rows) ** 2,
         f"A matrix of {len(rows):,} rows",
         remedy="Map a selection, and export its distances.",
     )
-    matrix = prepared.space.take(prepared.targets[rows]).new_matrix() * prepared.space.unit
+    matrix = prepared.space.take(prepared.rows.targets[rows]).new_matrix() * prepared.space.unit
     names = [prepared.data.names[row] for row in rows]
     return as_frame([("name", names), *zip(names, matrix, strict=True)])
 
@@ -82,17 +84,19 @@ def save_map(
 def save_table(path: str | Path, table: pl.DataFrame) -> None:
     suffix = require_format(path, TABLE_FORMATS)
     report("Writing the table")
-    with replacing(path) as draft, draft.open("wb") as file:
+    # Through memory, as each library has its own way of failing on a full disk.
+    content = io.BytesIO()
+    with replacing(path) as draft:
         if suffix == ".parquet":
-            table.write_parquet(file)
+            table.write_parquet(content)
         elif suffix == ".npy":
-            np.save(
-                file, table[:, [kind.is_numeric() for kind in table.dtypes]].to_numpy(order="c")
-            )
+            numeric = [kind.is_numeric() for kind in table.dtypes]
+            np.save(content, table[:, numeric].to_numpy(order="c"))
         elif suffix == ".xlsx":
-            _write_workbook(file, table)
+            _write_workbook(content, table)
         else:
-            write_text(file, table, "\t" if suffix == ".tsv" else ",", for_file=True)
+            write_text(content, table, "\t" if suffix == ".tsv" else ",", for_file=True)
+        draft.write_bytes(content.getbuffer())
 
 
 def write_text(
@@ -127,7 +131,7 @@ def _write_workbook(file: BinaryIO, table: pl.DataFrame) -> None:
     sheet = book.add_worksheet("Lowdim")
     sheet.freeze_panes(1, 0)
     # Its general `write` would take some text for a formula or a link.
-    sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
+    sheet.add_write_handler(str, _write_text_cell)
     sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
     for number, row in enumerate(table.iter_rows(), start=1):
         if number % 512 == 0:
@@ -137,3 +141,10 @@ def _write_workbook(file: BinaryIO, table: pl.DataFrame) -> None:
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None
+
+
+def _write_text_cell(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Text past a cell's limit is cut. Left whole, it would end the writing of its row."""
+    if len(text) > _CELL_CHARACTERS:
+        text = text[: _CELL_CHARACTERS - 1] + "…"
+    return sheet.write_string(row, column, text, *style)

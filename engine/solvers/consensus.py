@@ -7,8 +7,10 @@ import numpy as np
 from ..arrays import Array, Table
 from ..geometry.neighbours import nearest
 from ..geometry.space import Space
+from ..records import record
 
 
+@record("by-consensus")
 @dataclass(frozen=True, eq=False)
 class ByConsensus:
     """Each row goes among those of its nearest fitted rows that lie together on the map."""

@@ -9,12 +9,14 @@ from ..compiled import fast_kernel, index
 from ..geometry.align import centred
 from ..geometry.neighbours import nearest
 from ..geometry.space import Space
+from ..records import record
 from .placement import across_folds
 
 # An axis with less than this share of the widest one's variance is too thin to triangulate on.
 _THIN = 0.003
 
 
+@record("by-geodesics")
 @dataclass(frozen=True, eq=False)
 class ByGeodesics:
     """A row's paths start through its nearest fitted rows, and it is triangulated from anchors.

@@ -12,6 +12,7 @@ from ..geometry.components import Components
 from ..geometry.metrics import row_sizes
 from ..geometry.space import Space
 from ..progress import report
+from ..records import record
 from ..threads import in_parallel, spans
 
 
@@ -89,6 +90,7 @@ class Matches(NamedTuple):
     places: Array  # its continuous position
 
 
+@record("by-prototypes")
 @dataclass(frozen=True, eq=False)
 class ByPrototypes:
     """Each row goes among its best unit and the adjacent ones, nearer to those it is more like."""

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array, Table
 from ..compiled import fast_kernel, index
 from ..geometry.space import Space
+from ..records import record
 from .monotone_ranking import Ranking
 from .placement import place_by_stress
 
@@ -17,6 +18,7 @@ _WIDE_TIE = 0.02
 _TIE_ROUNDS = 4
 
 
+@record("by-rank")
 @dataclass(frozen=True, eq=False)
 class ByRank:
     """Each distance is turned into the map's by the monotone fit, and the row placed by stress.

@@ -9,8 +9,10 @@ from ..compiled import fast_kernel, index
 from ..geometry.components import project
 from ..geometry.neighbours import Neighbours, nearest
 from ..geometry.space import Space
+from ..records import record
 
 
+@record("by-projection")
 @dataclass(frozen=True, eq=False)
 class ByProjection:
     """For linear maps."""
@@ -22,6 +24,7 @@ class ByProjection:
         return project(rows, self.mean, self.axes)
 
 
+@record("by-stress")
 @dataclass(frozen=True, eq=False)
 class ByStress:
     """Each row goes where its distances to the fitted rows are best kept."""
@@ -32,6 +35,7 @@ class ByStress:
         return place_by_stress(fitted.reach(rows), coords, fitted.weights, self.sammon)
 
 
+@record("by-neighbours")
 @dataclass(frozen=True, eq=False)
 class ByNeighbours:
     """Each row is rebuilt from its nearest fitted rows, and goes to the same blend of theirs."""

@@ -8,6 +8,7 @@ from ..arrays import Array, Table
 from ..compiled import kernel
 from ..geometry.space import Space
 from ..progress import report
+from ..records import record
 from ..threads import spans
 
 _JUDGES = 10  # the rows that choose between a place and its mirror image
@@ -72,6 +73,7 @@ def _place_in_turn(
         )
 
 
+@record("by-triangulation")
 @dataclass(frozen=True, eq=False)
 class ByTriangulation:
     """Each row keeps its distance to the nearest fitted row, and to one other."""

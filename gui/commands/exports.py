@@ -216,7 +216,7 @@ class ExportCommands(Commands):
         def write(path: Path) -> None:
             found = run.assessment or assess(run.judged_by(cache), result.coords)
             pictures = {"Map": figure_bytes(finished, page, ".png")} | plots
-            save_report(path, f"{run.name}: {data.title}", data, result, found, pictures)
+            save_report(path, f"{run.name}: {data.title}", result, found, pictures)
 
         self._write("report", {".html": "Web page"}, write)
 

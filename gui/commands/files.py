@@ -116,7 +116,7 @@ class FileCommands(Commands):
         def place() -> tuple[Dataset, list[Embedding]]:
             more = load_like(path, data)
             whole = with_rows(data, matched_columns(more, data))
-            return whole, [run.result.extended(whole, more) for run in runs if run.result]
+            return whole, [run.result.extended(whole) for run in runs if run.result]
 
         def adopt(placed: tuple[Dataset, list[Embedding]]) -> None:
             whole, results = placed

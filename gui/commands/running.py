@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QMenu
 
 from ...engine.arrays import Array
 from ...engine.geometry.align import aligned, with_dims
-from ...engine.imported import IMPORTED
-from ...engine.preparing.prepare import PREPARATION
 from ...engine.quality.compare import Entry, compare, suitable_methods
 from ...engine.registry import DEFAULT_METHOD, find_method
+from ...engine.request import PREPARATION
 from ..dialogs.sweep import SweepDialog, sweepable
 from ..drawing.figure import Page
 from ..drawing.plots import Plot
@@ -75,7 +74,7 @@ class RunCommands(Commands):
             return
         start = result.coords.copy()
         start[row, : len(place)] = place[: start.shape[1]]
-        twins = result.fit.prepared.targets
+        twins = result.fit.prepared.rows.targets
         start[(twins == twins[row]) & (twins >= 0)] = start[row]
         pinned = np.union1d(run.request.get("pinned", []), [row]).astype(int)
         self._carry_on(run, {"start": start, "pinned": pinned}, "pinning")
@@ -84,7 +83,7 @@ class RunCommands(Commands):
         workspace, run = self.workspace, runs[0]
         if len(runs) == 1:
             add_action(menu, "Re&name", partial(self.bench.runs_panel.rename, run))
-        if len(runs) == 1 and run.method is not IMPORTED:
+        if len(runs) == 1 and run.method.can_run:
             add_action(menu, "Run &again", partial(self._rerun, run))
             add_action(
                 menu,

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from ...engine.preparing.prepare import PREPARATION
+from ...engine.request import PREPARATION
 from ...engine.wording import counted
 from ..widgets import button, column, combo_box, elided_label, label, row
 from ..workspace import Workspace

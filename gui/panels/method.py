@@ -9,9 +9,8 @@ from PySide6.QtGui import QAction, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from ...engine.errors import LowdimError
-from ...engine.preparing.prepare import PREPARATION
 from ...engine.registry import DEFAULT_METHOD, Method, all_methods
-from ...engine.request import SHARED
+from ...engine.request import PREPARATION, SHARED
 from ..widgets import (
     button,
     clear_layout,

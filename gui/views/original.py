@@ -43,16 +43,16 @@ def _axes_of(cache: PreparedCache, settings: dict[str, str], columns: list[str] 
     prepared = cache.get(settings | {"metric": "euclidean"})
     space, known = prepared.space, prepared.columns
     if space.points is None:
-        coords = prepared.spread(principal_coordinates(space, 3))
+        coords = prepared.rows.spread(principal_coordinates(space, 3))
         return _Axes(prepared, coords, [f"PCo {axis}" for axis in (1, 2, 3)])
     if columns is None and len(known) > 3:
         found = principal_components(space.points, space.weights, 3)
         shares = found.variances / found.total_variance
         names = [f"PC {axis + 1} ({share:.0%})" for axis, share in enumerate(shares)]
-        return _Axes(prepared, prepared.spread(found.scores), names, found.axes, found.mean)
+        return _Axes(prepared, prepared.rows.spread(found.scores), names, found.axes, found.mean)
     names = [name for name in columns or () if name in known] or known[:3]
     chosen = [known.index(name) for name in names]
-    coords = prepared.spread(with_dims(dense(space.points[:, chosen]), 3))
+    coords = prepared.rows.spread(with_dims(dense(space.points[:, chosen]), 3))
     directions = with_dims(np.equal.outer(np.arange(len(known)), chosen).astype(float), 3)
     return _Axes(prepared, coords, names, directions)
 

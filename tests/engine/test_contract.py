@@ -13,11 +13,11 @@ from scipy.spatial.distance import pdist, squareform
 from lowdim import engine
 from lowdim.engine import LowdimError, open_project, save_project
 from lowdim.engine.data.coerce import as_dataset
-from lowdim.engine.preparing.prepare import prepare
+from lowdim.engine.preparing.cache import PreparedCache
 from lowdim.engine.progress import Stopped, listening
 from lowdim.engine.registry import all_methods
 from lowdim.engine.request import make_request
-from lowdim.engine.run import Run
+from lowdim.engine.run import start_run
 
 METHODS = all_methods()
 pytestmark = pytest.mark.parametrize("name", METHODS)
@@ -235,7 +235,7 @@ def test_landmarks_place_every_row(name):
 
 def test_first_frame_can_be_the_result(name):
     points, request = bent_sheet(60), make_request(name, BRIEF.get(name, {}))
-    run = Run(prepare(labelled(points), **request.preparation), request)
+    run = start_run(PreparedCache(labelled(points)), request)
     next(iter(run))
     assert np.isfinite(run.result().transform(points[:5] + 0.01)).all()
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_breast_cancer
 from sklearn.decomposition import PCA
 
-from lowdim.engine import LowdimError, embed, load, sample
+from lowdim.engine import LowdimError, embed, join_labels, load, sample, score
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.geometry.metrics import SPARSE_METRICS
 from lowdim.engine.geometry.neighbours import neighbours
@@ -27,12 +27,14 @@ def counts(rows, columns, seed=0):
 
 def table(values, columns=None, **labels):
     data = as_dataset(values)
-    return replace(data, bare=False, columns=columns or data.columns, labels=labels)
+    return replace(
+        data, bare=False, columns=columns or data.columns, labels=labels, own_labels=None
+    )
 
 
 def distances(data, **settings):
     prepared = prepare(as_dataset(data), **settings)
-    matrix = prepared.space.matrix()[np.ix_(prepared.targets, prepared.targets)]
+    matrix = prepared.space.matrix()[np.ix_(prepared.rows.targets, prepared.rows.targets)]
     return squareform(matrix * prepared.space.unit)
 
 
@@ -187,3 +189,69 @@ def test_neighbours_are_the_nearest(shape):
 def test_what_is_not_a_table_is_refused(data):
     with pytest.raises(LowdimError):
         embed(data)
+
+
+def test_a_later_label_leaves_gower_alone_unless_it_is_asked_for(tmp_path):
+    (path := tmp_path / "t.csv").write_text("n,x,y,soil\na,0,10,clay\nb,5,30,clay\nc,9,10,sand\n")
+    (more := tmp_path / "more.csv").write_text("n,use\na,hay\nb,grazed\nc,hay\n")
+    own = np.array([5 / 9 + 1, 2, 4 / 9 + 2])
+    for data in (load(path, labels=more), join_labels(load(path), more)):
+        assert_allclose(distances(data, metric="gower"), own / 3)
+        both = distances(data, metric="gower", categories=["soil", "use"])
+        assert_allclose(both, (own + np.array([1, 0, 1])) / 4)
+    with pytest.raises(LowdimError, match='no label "soils"'):
+        embed(data, metric="gower", categories="soils")
+
+
+def test_a_label_that_changes_leaves_an_earlier_gower_run_alone():
+    data = table(counts(20, 3), soil=["clay", "sand"] * 10)
+    result = embed(data, "classical-mds", metric="gower")
+    relabelled = replace(data, labels={"soil": ["clay"] * 10 + ["sand"] * 10})
+    assert score(relabelled, result) == score(data, result)
+
+
+@pytest.mark.parametrize("settings", [{}, {"scale": "standard"}, {"metric": "correlation"}])
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_the_layout_in_memory_changes_no_bit_of_the_map(settings, kind):
+    values = np.random.default_rng(0).normal(size=(300, 14)).astype(kind)
+    padded = np.asfortranarray(values.repeat(2, axis=0).repeat(2, axis=1))
+    swapped = values.astype(values.dtype.newbyteorder())
+    expected = embed(values, iterations=5, **settings)
+    for alike in (np.asfortranarray(values), padded[::2, ::2], swapped, values[::-1].copy()[::-1]):
+        result = embed(alike, iterations=5, **settings)
+        assert_array_equal(result.coords, expected.coords)
+        assert_array_equal(result.transform(alike[:9] * 2), expected.transform(values[:9] * 2))
+
+
+def test_the_order_of_sparse_entries_changes_no_bit_of_the_map():
+    values = sparse.random_array((40, 30_000), density=0.02, rng=0, format="csr")
+    backwards = values[:, ::-1].sorted_indices()
+    shuffled = sparse.csr_array((backwards.data, 29_999 - backwards.indices, backwards.indptr))
+    shuffled.resize(values.shape)
+    expected = embed(values, "classical-mds", metric="cosine").coords
+    for alike in (shuffled, values.tocsc()):
+        assert_array_equal(embed(alike, "classical-mds", metric="cosine").coords, expected)
+
+
+@pytest.mark.parametrize("code", [1e20, 9.969209968386869e36, -1e30, -3.4e38])
+@pytest.mark.parametrize("columns", [slice(None), 2])
+def test_a_fill_value_is_an_empty_cell_and_is_named(code, columns):
+    filled = np.random.default_rng(0).normal(size=(60, 4))
+    emptied = filled.copy()
+    filled[7, columns], emptied[7, columns] = code, np.nan
+    result = embed(filled, "pca")
+    assert_array_equal(result.coords, embed(emptied, "pca").coords)
+    assert "row 8" in result.notes[0] and "duplicate" not in " ".join(result.notes)
+
+
+def test_huge_measurements_are_no_fill_values():
+    values = counts(30, 4)
+    values[:, 0] *= 1e24
+    assert_allclose(distances(values, scale="standard"), pdist(values, "seuclidean"))
+
+
+def test_a_value_that_dwarfs_the_rest_is_named():
+    values = np.random.default_rng(0).normal(size=(60, 4)) * 1e-9
+    values[7, 1] = 99_999
+    notes = " ".join(embed(values, "pca").notes)
+    assert 'row 8, column "column 2"' in notes and "duplicate" not in notes

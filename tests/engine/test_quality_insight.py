@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
-from lowdim.engine import LowdimError, score
+from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score
 from lowdim.engine.data.coerce import as_dataset
-from lowdim.engine.data.samples import sample
 from lowdim.engine.preparing.prepare import prepare
+from lowdim.engine.quality.assess import assess
 from lowdim.engine.quality.compare import compare, recommend, suitable_methods, sweep_values
 from lowdim.engine.quality.dimension import intrinsic_dimension
 from lowdim.engine.quality.explain import distinctive_columns, fit_column, group_ellipse, group_hull
@@ -138,3 +138,20 @@ def test_swept_values_are_valid_for_every_numeric_parameter(rows):
                 assert 3 <= len(values) <= 12
                 assert parameter.name != "k" or values[-1] < rows
     assert 7 in sweep_values(find_method("isomap").parameters["k"], 7, rows)
+
+
+def test_a_method_that_ignores_the_metric_has_one_score(tmp_path):
+    data = sample("wine")
+    result = embed(data, "pca", metric="cosine")
+    save_project(tmp_path / "p.lowdim", data, [result])
+    project = open_project(tmp_path / "p.lowdim")
+    stored = project.runs[0]
+
+    expected = score(data, result.coords, metric="cosine")
+
+    assert score(data, result) == assess(result.fit.prepared, result.coords).scores == expected
+    assert next(compare(data, ["pca"], metric="cosine")).scores == expected
+    assert (
+        score(project.data, stored) == score(data, embed(data, "pca", **stored.request)) == expected
+    )
+    assert np.array_equal(result.coords, embed(data, "pca").coords)

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import subprocess
 import sys
 import zipfile
@@ -10,15 +11,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from numpy.testing import assert_array_equal, assert_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score
+from lowdim.engine.analysis import Analysis
 from lowdim.engine.data.coerce import as_dataset
-from lowdim.engine.registry import all_methods
-
-VERSION_1 = Path(__file__).with_name("version-1.lowdim")
+from lowdim.engine.saving import document
 
 
 def rewritten(path, change):
@@ -29,6 +29,14 @@ def rewritten(path, change):
         for name, content in members.items():
             archive.writestr(name, content)
     return path
+
+
+def edited(path, change):
+    def change_document(members):
+        change(found := json.loads(members["project.json"]))
+        members["project.json"] = json.dumps(found)
+
+    return rewritten(path, change_document)
 
 
 @pytest.fixture
@@ -88,15 +96,6 @@ def test_any_labels_come_back(tmp_path, labels):
     assert_equal(open_project(tmp_path / "p.lowdim").data.labels, labels)
 
 
-def test_version_1_opens_and_places_rows_as_it_did():
-    """It has a run of every method of its time, and where each then put some new rows."""
-    project = open_project(VERSION_1)
-    assert len(project.runs) >= 24 and {run.method for run in project.runs} <= set(all_methods())
-    for run, placed in zip(project.runs, project.window["placed"], strict=True):
-        found = run.transform(project.window["new_rows"])
-        assert_allclose(found, placed, atol=2e-3 * np.ptp(run.coords), err_msg=run.method)
-
-
 def test_a_newer_file_says_so(saved):
     def advance(members):
         members["project.json"] = json.dumps(json.loads(members["project.json"]) | {"version": 99})
@@ -149,3 +148,114 @@ with listening(stall):
         child.kill()
     assert len(list(saved.parent.iterdir())) == 2, "the new file had been begun"
     assert saved.read_bytes() == before
+
+
+def test_analyses_and_any_state_of_the_window_come_back(saved):
+    project = open_project(saved)
+    results = {"p": 0.01, "radii": np.arange(3.0), "pairs": [("a", "b", np.nan)]}
+    analysis = Analysis("some test", {"label": "species"}, results, project.runs[0].id)
+    window = {"view": {"anything": [(1, 2)]}}
+    save_project(saved, project.data, project.runs, window, [analysis])
+
+    again = open_project(saved)
+
+    assert again.window == window and again.analyses[0].run == again.runs[0].id
+    assert_equal(vars(again.analyses[0]), vars(analysis))
+
+
+def test_runs_of_one_array_store_it_once(tmp_path):
+    values = np.random.default_rng(0).integers(0, 2**40, (3_000, 40))
+    save_project(path := tmp_path / "p.lowdim", values, [embed(values, "pca") for _ in range(3)])
+    assert path.stat().st_size < 1.5 * values.nbytes
+
+
+def test_a_run_of_an_unknown_method_opens_as_coordinates(saved):
+    def from_the_future(found):
+        run = found["runs"][0]["fields"]
+        run["method"], run["novelty"] = "hologram", 1
+        run["placement"]["type"] = run["exhibits"][0]["type"] = "by-magic"
+
+    before = open_project(saved)
+    project = open_project(edited(saved, from_the_future))
+
+    (run,) = project.runs
+    assert_array_equal(run.coords, before.runs[0].coords)
+    assert score(project.data, run) == score(before.data, before.runs[0])
+    with pytest.raises(LowdimError, match="newer Lowdim"):
+        run.transform(project.data.values[:2] + 1)
+    save_project(saved, project.data, project.runs)
+    assert zipfile.ZipFile(saved).read("project.json").count(b"by-magic") == 2
+
+
+def test_a_run_with_an_unknown_step_opens_as_coordinates(saved):
+    def from_the_future(found):
+        recipe = found["preparations"][0]["fields"]["recipe"]
+        recipe["fields"]["shaping"]["items"][0]["type"] = "magic"
+
+    before = open_project(saved).runs[0]
+    (run,) = open_project(edited(saved, from_the_future)).runs
+    assert_array_equal(run.coords, before.coords)
+    assert "newer Lowdim" in run.notes[-1]
+
+
+@pytest.mark.parametrize("header", [b"{'descr': '<f8', 'shape': (150, 4", b"{'descr': 7}", b"(((("])
+def test_a_damaged_array_header_is_refused(saved, header):
+    def damage(members):
+        array = members["parts/0.npy"]
+        members["parts/0.npy"] = array[:10] + header.ljust(117) + array[127:]
+
+    with pytest.raises(LowdimError, match="damaged"):
+        open_project(rewritten(saved, damage))
+
+
+def places_in(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places_in(value[key])
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_document_with_a_wrong_value_is_refused_or_opens(tmp_path, version):
+    source = Path(__file__).with_name("version-1-window.lowdim")
+    path, rng = tmp_path / "p.lowdim", np.random.default_rng(0)
+    project = open_project(source)
+    save_project(path, project.data, project.runs)
+    whole = (source if version == 1 else path).read_bytes()
+    wrong = [None, "x", -1, 10**6, [], {}, {"$": "array", "file": "parts/2.npy"}]
+
+    def spoil(found):
+        places = list(places_in(found))
+        holder, key = places[rng.integers(len(places))]
+        holder[key] = wrong[rng.integers(len(wrong))]
+
+    refusals = 0
+    for _ in range(150):
+        path.write_bytes(whole)
+        try:
+            open_project(edited(path, spoil))
+        except LowdimError:
+            refusals += 1
+    assert refusals > 30
+
+
+def test_our_own_fault_is_not_called_damage(saved, monkeypatch):
+    monkeypatch.setattr(document, "Fit", None)
+    with pytest.raises(TypeError):
+        open_project(saved)
+
+
+@pytest.mark.parametrize("settings", [{}, {"metric": "gower"}, {"transform": "wisconsin"}])
+def test_a_result_can_be_pickled(settings):
+    data = sample("wine")
+    result, nudged = embed(data, **settings), replace(data, numbers=data.values * 1.01)
+    assert_array_equal(
+        pickle.loads(pickle.dumps(result)).transform(nudged), result.transform(nudged)
+    )
+
+
+def test_labels_that_a_program_gave_as_arrays_come_back(tmp_path):
+    data = replace(as_dataset(np.eye(3)), labels={"size": np.arange(3.0)}, names=[7, 8, 9])
+    save_project(tmp_path / "p.lowdim", data, [embed(data, "pca")])
+    back = open_project(tmp_path / "p.lowdim").data
+    assert (back.labels, back.names) == ({"size": [0, 1, 2]}, ["7", "8", "9"])

@@ -65,3 +65,12 @@ def test_a_selection_can_take_its_data_along(tmp_path):
     assert_allclose(
         pl.read_csv(tmp_path / "rows.csv")[:, -4:], np.hstack([2 * COORDS, COORDS])[rows]
     )
+
+
+def test_a_long_text_costs_a_workbook_no_coordinates(tmp_path):
+    texts = ["word " * 8_000, "short", "other"]
+    coords = np.arange(6.0).reshape(3, 2) + 0.5
+    save_map(tmp_path / "map.xlsx", replace(as_dataset(np.eye(3)), labels={"text": texts}), coords)
+    written = pl.read_excel(tmp_path / "map.xlsx")
+    assert np.array_equal(written["dim1", "dim2"].to_numpy(), coords)
+    assert written["text"][0] == texts[0][:32_766] + "…"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Array, Table, dense
+from ..data.row_map import RowMap
 from ..geometry.components import project
 from ..threads import spans
 
@@ -24,22 +25,22 @@ def _equal(a: Table, first: Array, b: Table, second: Array, tolerance: float) ->
     return np.concatenate([np.empty(0), *gaps]) <= tolerance
 
 
-def merge_twins(rows: Table, size: float = 1.0, prints: Array | None = None) -> tuple[Array, Array]:
-    """The first of each set of equal rows, and for each row the number of its set."""
+def distinct_rows(rows: Table, size: float = 1.0, prints: Array | None = None) -> RowMap:
+    """One row for each set of equal ones."""
     prints = fingerprints(rows) if prints is None else prints
     order = np.argsort(prints)
     suspects = np.flatnonzero(np.diff(prints[order]) <= _TOLERANCE * size)
     same = _equal(rows, order[suspects], rows, order[suspects + 1], _TOLERANCE * size)
     if not same.any():
-        return np.arange(len(order)), np.arange(len(order))
+        return RowMap.keeping(np.arange(len(order)), len(order))
     starts = np.ones(len(order), bool)
     starts[suspects[same] + 1] = False
     leader = np.empty_like(order)
     leader[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
-    return np.unique(leader, return_inverse=True)
+    return RowMap.grouping(leader)
 
 
-class TwinFinder:
+class DuplicateFinder:
     """Looks new rows up among known ones."""
 
     def __init__(self, known: Table) -> None:

@@ -1,0 +1,82 @@
+"""Statistics of a table's columns, dense or sparse."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array, Table, dense, is_sparse
+from ..threads import in_parallel, spans
+
+_JOINED = 32
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnStats:
+    table: Table
+    low: Array
+    high: Array
+    mean: Array
+
+    @classmethod
+    def of(cls, table: Table) -> "ColumnStats":
+        if is_sparse(table):
+            return cls(
+                table, *(dense(found(axis=0)) for found in (table.min, table.max, table.mean))
+            )
+        low, high, total = np.stack(
+            in_parallel(lambda rows: _summary(table[rows]), chunks(table)), 1
+        )
+        return cls(table, low.min(axis=0), high.max(axis=0), total.sum(axis=0) / len(table))
+
+    @cached_property
+    def range(self) -> Array:
+        return self.high - self.low
+
+    @cached_property
+    def varying(self) -> Array:
+        """The columns that differ by more than rounding."""
+        size = np.maximum(np.abs(self.low), np.abs(self.high))
+        return self.range > 4 * np.finfo(self.table.dtype).eps * size
+
+    @cached_property
+    def deviation(self) -> Array:
+        """The sample standard deviation, taken in units of the range so as not to overflow."""
+        table, count = self.table, self.table.shape[0]
+        unit = np.where(self.range > 0, self.range, 1)
+        if is_sparse(table):
+            scaled = divided(table, unit, axis=0)
+            squares = (scaled * scaled).sum(axis=0) - count * (self.mean / unit) ** 2
+        else:
+            mean = self.mean
+
+            def squares_of(rows: slice) -> Array:
+                offsets = (table[rows] - mean) / unit
+                return np.einsum("ij,ij->j", offsets, offsets)
+
+            squares = np.sum(in_parallel(squares_of, chunks(table), "Preparing columns"), axis=0)
+        return unit * np.sqrt(np.maximum(squares, 0) / max(count - 1, 1))
+
+
+def _summary(part: Array) -> Array:
+    """Each column's least, greatest and sum. NumPy is slow on short rows, so they are joined."""
+    joined = np.gcd(len(part), _JOINED) if part.flags.c_contiguous else 1
+    wide, shape = part.reshape(len(part) // joined, -1), (joined, part.shape[1])
+    ends = wide.min(axis=0).reshape(shape).min(axis=0), wide.max(axis=0).reshape(shape).max(axis=0)
+    return np.array([*ends, wide.sum(axis=0, dtype=np.float64).reshape(shape).sum(axis=0)])
+
+
+def chunks(table: Array) -> list[slice]:
+    """Runs of rows that are large enough to be worth a thread, and small enough to stay cached."""
+    size = 2**19 // table.shape[1]
+    return spans(len(table), size - size % _JOINED or size)
+
+
+def divided(table: Table, divisors: Array, axis: int) -> Table:
+    """Divide each column (axis 0) or row (axis 1). Those with a divisor of zero stay."""
+    divisors = np.where(divisors == 0, 1, divisors)
+    if not is_sparse(table):
+        return table / np.expand_dims(divisors, axis)
+    table = table.copy()
+    table.data /= np.repeat(divisors, np.diff(table.indptr)) if axis else divisors[table.indices]
+    return table

@@ -1,0 +1,125 @@
+"""Fitted steps. Each is plain data that does the same to any rows, now or in a reopened project.
+
+All but the centred log-ratio keep a sparse table sparse.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..arrays import Array, Table, is_sparse, stored
+from ..records import record
+from ..threads import in_parallel
+from .columns import chunks, divided
+
+
+class Step(Protocol):
+    def __call__(self, table: Table) -> Table: ...
+
+
+def applied(steps: tuple[Step, ...], table: Table) -> Table:
+    for step in steps:
+        table = step(table)
+    return table
+
+
+@record("log-of-one-plus")
+@dataclass(frozen=True, eq=False)
+class Log:
+    def __call__(self, table: Table) -> Table:
+        return _each(np.log1p, table)
+
+
+@record("square-root")
+@dataclass(frozen=True, eq=False)
+class SquareRoot:
+    def __call__(self, table: Table) -> Table:
+        return _each(np.sqrt, table)
+
+
+@record("row-shares")
+@dataclass(frozen=True, eq=False)
+class RowShares:
+    def __call__(self, table: Table) -> Table:
+        return divided(table, table.sum(axis=1, dtype=np.float64), axis=1)
+
+
+@record("divide-columns")
+@dataclass(frozen=True, eq=False)
+class DivideColumns:
+    divisors: Array
+
+    def __call__(self, table: Table) -> Table:
+        return divided(table, self.divisors, axis=0)
+
+
+@record("centred-log-ratio")
+@dataclass(frozen=True, eq=False)
+class LogRatio:
+    added: float
+    smallest: float  # stands in for a zero that is left after that
+
+    def __call__(self, table: Table) -> Table:
+        positive = np.where(table + self.added > 0, table + self.added, self.smallest)
+        logs = np.log(positive, dtype=np.float64)
+        return logs - logs.mean(axis=1, keepdims=True)
+
+
+@record("rescale")
+@dataclass(frozen=True, eq=False)
+class Rescale:
+    """Keeps some columns, as (value - offset) / divisor. A sparse table is not shifted."""
+
+    kept: Array
+    offset: Array
+    divisor: Array
+
+    def __call__(self, table: Table) -> Table:
+        whole = len(self.kept) == table.shape[1]
+        if is_sparse(table):
+            return divided(table if whole else table[:, self.kept], self.divisor, axis=0)
+        points = np.empty((len(table), len(self.kept)))
+
+        def scale(rows: slice) -> None:
+            part = table[rows] if whole else table[rows].take(self.kept, axis=1)
+            np.subtract(part, self.offset, out=points[rows])
+            points[rows] /= self.divisor
+
+        in_parallel(scale, chunks(table), "Preparing columns")
+        return points
+
+
+@record("presence")
+@dataclass(frozen=True, eq=False)
+class Presence:
+    def __call__(self, table: Table) -> Table:
+        return (table != 0).astype(np.float64)
+
+
+@record("directions")
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """Rows of length 1. Those with no direction get one of their own, square to all others."""
+
+    centre: bool
+
+    def __call__(self, table: Table) -> Table:
+        floor = 0
+        if self.centre:
+            floor = 1e-14 * np.abs(table).sum(axis=1)
+            table = table - table.mean(axis=1, keepdims=True)
+        lengths = np.sqrt((table * table).sum(axis=1))
+        aimless = (lengths <= floor)[:, None].astype(float)
+        table = divided(table, np.where(lengths <= floor, np.inf, lengths), axis=1)
+        if is_sparse(table):
+            from scipy.sparse import csr_array, hstack
+
+            return hstack([table, csr_array(aimless)], format="csr")
+        return np.hstack([table, aimless])
+
+
+def _each(function: np.ufunc, table: Table) -> Table:
+    table = table.astype(np.float64)
+    function(stored(table), out=stored(table))
+    return table
