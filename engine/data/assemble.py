@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Table, is_sparse
 from ..errors import LowdimError
 from ..progress import report
-from ..wording import counted, listed
+from ..wording import counted, listed, shown_name
 from . import vocabulary
 from .cells import Cells
 from .dataset import Dataset, Reading, Role, numbered
@@ -58,7 +58,7 @@ def assemble(cells: Cells, options: Options, path: Path | None) -> Dataset:
     if len(cells.sheets) > 1:
         others = [sheet for sheet in cells.sheets if sheet != cells.sheet]
         data.notes.insert(0, f'Opened "{cells.sheet}". The file also holds {listed(others)}.')
-    return replace(data, title=path.name if path else "Pasted table")
+    return replace(data, title=shown_name(path) if path else "Pasted table")
 
 
 def _labels(cells: Cells, reading: Reading) -> dict[str, list[Any]]:
@@ -70,7 +70,7 @@ def _labels(cells: Cells, reading: Reading) -> dict[str, list[Any]]:
 def _matrix(cells: Cells, square: Square, options: Options, reading: Reading) -> Dataset:
     size = len(square.matrix)
     names = _filled(square.names or [""] * size)
-    notes = [note for note in cells.notes if not note.startswith("No header")] + square.notes
+    notes = cells.notes + square.notes
     notes += _stray_words(cells, reading)
     if options.kind or options.similarity:
         is_alike = options.kind != "distances"
@@ -90,6 +90,8 @@ def _matrix(cells: Cells, square: Square, options: Options, reading: Reading) ->
 def _table(cells: Cells, options: Options, reading: Reading, role_notes: list[str]) -> Dataset:
     titles, roles = list(reading.roles), list(reading.roles.values())
     notes = cells.notes + role_notes
+    if cells.lacks_header:
+        notes.insert(0, "No header was found, so the columns are numbered.")
     chosen = options.roles or {}
     # Columns of yes and no are measured on request, or where they are all that there is.
     is_asked = bool(chosen) or "measurement" not in roles

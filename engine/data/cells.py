@@ -31,6 +31,7 @@ class Cells:
     lines: Array | None = None  # where each row stands in the file
     is_spaced_text: bool = False  # its cells were split at spaces
     header: int | None = None
+    lacks_header: bool = False  # one was looked for, and none was found
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
     notes: list[str] = field(default_factory=list)

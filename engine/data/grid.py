@@ -71,6 +71,7 @@ class Grid:
             across=layout.across,
             lines=self.lines,
             header=layout.header,
+            lacks_header=layout.lacks_header,
             notes=layout.notes + self.notes,
         )
         cells.keep_rows(slice(self.count))

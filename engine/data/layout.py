@@ -25,6 +25,7 @@ class Layout:
     header: int | None = None
     roles: dict[int, Role] = field(default_factory=dict)
     across: dict[str, list[str]] = field(default_factory=dict)
+    lacks_header: bool = False  # one was looked for, and none was found
     notes: list[str] = field(default_factory=list)
 
 
@@ -58,7 +59,7 @@ def find_layout(rows: list[Row], header: int | None, *, spaced: bool = False) ->
         others = [rows[i] for i in block if i != chosen]
         _name_columns(layout, rows[chosen], others, spaced)
     elif header is None:
-        layout.notes.append("No header was found, so the columns are numbered.")
+        layout.lacks_header = True
     if skipped := [row.line for row in rows[: block.stop] if row.line != layout.header]:
         layout.notes.append(
             f"Left out {counted(len(skipped), 'line')} of titles, comments or units above the "

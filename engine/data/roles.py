@@ -1,34 +1,26 @@
 """Telling measurements from names, labels and codes."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from ..arrays import Array, dense, is_sparse
 from ..errors import LowdimError
-from ..wording import listed
+from ..wording import listed, unique_names
 from . import vocabulary as words
 from .cells import Cells, is_whole
 from .dataset import Role
 
 MOST_CLASSES = 30
+_TARGET = "the title marks a class or a target"
+_CLASS_CODES = "the numbers look like class codes"
 
 
 def distinct_titles(titles: list[str]) -> list[str]:
     """A name of its own for each column."""
-    result = [title or f"column {index + 1}" for index, title in enumerate(titles)]
-    taken = set(result)
-    if len(taken) < len(result):
-        seen = Counter[str]()
-        for index, title in enumerate(result):
-            seen[title] += 1
-            if seen[title] > 1:
-                while f"{title} ({seen[title]})" in taken:
-                    seen[title] += 1
-                result[index] = f"{title} ({seen[title]})"
-    return result
+    filled = [title or f"column {index + 1}" for index, title in enumerate(titles)]
+    return unique_names(filled, reserved=filled)
 
 
 def find_roles(
@@ -98,43 +90,51 @@ def _inferred(cells: Cells) -> tuple[list[Role], dict[int, str]]:
 
 def _codes(cells: Cells, measured: list[int], reasons: dict[int, str]) -> list[int]:
     """Add the reason for each column of codes, and return those that identify rows."""
-    keys, left = [], len(measured)
+    keys = []
+    left = set(measured)  # Kept up to date, as listing them for each column would be quadratic.
     ends = {*measured[:1], *measured[-1:]}
     for index in measured:
         title = cells.titles[index]
         # Gene names and the like are many, and nearly all say nothing.
         key = words.key(title) if len(measured) < 2000 or index < 20 or index in ends else ""
-        if left < 2 or not (
+        if len(left) < 2 or not (
             index in ends or index in cells.written or words.TELLING.fullmatch(key)
         ):
             continue
-        others = [j for j in measured if j != index and j not in reasons]
+        left.remove(index)
         values = cells.column(index)
-        if _is_identifier(cells, index, key, values, others):
+        if _is_identifier(cells, index, key, values, left):
             keys.append(index)
             reasons[index] = "the numbers only identify rows"
-        elif reason := _stated_reason(cells, key, values, others):
+        elif reason := _stated_reason(cells, key, values, left):
             reasons[index] = reason
-        left -= index in reasons
+        else:
+            left.add(index)
     rest = [j for j in measured if j not in reasons]
-    has_classes = any("class" in reason for reason in reasons.values())
-    for index in rest[-1:] + rest[:1] if len(rest) > 2 and not has_classes else []:
+    if len(rest) <= 2 or {_TARGET, _CLASS_CODES} & set(reasons.values()):
+        return keys
+    for index in (rest[-1], rest[0]):
         if _is_class_code(cells, index, [j for j in rest if j != index]):
-            reasons[index] = "the numbers look like class codes"
+            reasons[index] = _CLASS_CODES
             break
     return keys
 
 
-def _is_identifier(cells: Cells, index: int, key: str, values: Array, others: list[int]) -> bool:
+def _is_identifier(
+    cells: Cells, index: int, key: str, values: Array, others: Collection[int]
+) -> bool:
     if not is_whole(values[:100]) or not is_whole(values):
         return False
     count, title = len(values), cells.titles[index]
     distinct = count if (np.diff(values) > 0).all() else len(np.unique(values))
     if words.IDENTIFIER.fullmatch(key) and not re.fullmatch(r".+ (index|key)", key):
         return True
-    if words.NAME.fullmatch(key) or (index == 0 and words.FEATURE.fullmatch(key) and key[0] != "w"):
+    # Whole wavelengths and wavenumbers are quantities, where whole gene numbers are names.
+    is_feature = index == 0 and words.FEATURE.fullmatch(key) and not key.startswith("wave")
+    if words.NAME.fullmatch(key) or is_feature:
         return True
     is_corner = index == 0 and (title == "#" or (not title and any(cells.titles)))
+    # "NO" in capitals is nitric oxide.
     if is_corner or (
         words.UNIT.fullmatch(key) and title != "NO" and (index < 3 or distinct == count)
     ):
@@ -148,27 +148,27 @@ def _is_identifier(cells: Cells, index: int, key: str, values: Array, others: li
         return (index == 0 and title != "x") or count >= 20
     if index == 0 and not title and count >= 20 and distinct > 0.8 * count:
         # Serial numbers dwarf the measurements, or rise from row to row.
-        sample = np.nan_to_num(np.abs(cells.numbers[:1000][:, others[:200]]))
+        sample = np.nan_to_num(np.abs(cells.numbers[:1000][:, sorted(others)[:200]]))
         usual = np.median(sample, axis=0).max()
         dwarfs = np.nanmin(values) > 999 and np.nanmedian(values) > max(9999, 100 * usual)
         return bool(dwarfs or (len(others) > 1 and (np.diff(values) == 1).mean() > 0.5))
     return False
 
 
-def _stated_reason(cells: Cells, key: str, values: Array, others: list[int]) -> str | None:
+def _stated_reason(cells: Cells, key: str, values: Array, others: Collection[int]) -> str | None:
     if words.TARGET.fullmatch(key):
-        return "the title marks a class or a target"
+        return _TARGET
     if words.CLASS.fullmatch(key) and is_whole(values):
         levels = len(np.unique(values))
         if levels <= max(MOST_CLASSES, len(values) // 10) and levels < len(values):
-            return "the numbers look like class codes"
+            return _CLASS_CODES
     if key == "num otus":
         return "it counts the other columns"
     is_dated = words.DATE.fullmatch(key) and not re.search(r"\b(per|a) y", key)
     if is_dated and len(others) > 1 and is_whole(values) and np.nanmin(values) >= 1000:
         return "the numbers are dates"
     if words.TOTAL.fullmatch(key) and len(others) > 1:
-        sums = np.nansum(cells.numbers[:100][:, others], axis=1)
+        sums = np.nansum(cells.numbers[:100][:, sorted(others)], axis=1)
         if np.allclose(sums, values[:100], rtol=1e-3):
             return "it is the sum of the other columns"
     return None

@@ -30,7 +30,8 @@ def find_square(cells: Cells, chosen: dict[int, Role], *, demanded: bool) -> Squ
         return None
     roles = cells.roles | chosen
     texts = [j for j in sorted(cells.written) if j not in roles and _is_names(cells, j)]
-    columns = [j for j in range(width) if j not in texts and roles.get(j, "measurement")[0] == "m"]
+    apart = {*texts, *(j for j, role in roles.items() if role != "measurement")}
+    columns = [j for j in range(width) if j not in apart]
     distinct = (
         j for j in texts if 2 * len(set(cells.text(j, slice(_SAMPLE)))) > min(count, _SAMPLE)
     )

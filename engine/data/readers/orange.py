@@ -37,15 +37,15 @@ def orange_layout(rows: list[Row], options: Options) -> Layout | None:
     roles: dict[int, Role] = {}
     # With nothing else to measure, discrete columns of numbers are the data.
     codes_only = not {"c", "continuous", ""} & set(types[: rows[0].extent])
-    blanks = [""] * len(titles)
+    blanks, is_named = [""] * len(titles), False
     for index, (kind, flag, _) in enumerate(
         zip(types + blanks, flags + blanks, titles, strict=False)
     ):
         marks = {word[0] for word in flag.split() if "=" not in word}
         if marks & {"i", "w"}:
             roles[index] = "ignored"
-        elif kind in ("s", "string") and "name" not in roles.values():
-            roles[index] = "name"
+        elif kind in ("s", "string") and not is_named:
+            roles[index], is_named = "name", True
         elif marks or not (kind in ("c", "continuous", "") or (codes_only and kind[0] == "d")):
             roles[index] = "label"
     needed = max((j + 1 for j in range(len(titles)) if j not in roles), default=0)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from ...errors import LowdimError
 from ...wording import counted
 from ..cells import Cells, require_room
@@ -52,7 +54,9 @@ def read_ragged(rows: list[Row], options: Options, separator: str) -> Cells:
         is_corner = titles[1] == firsts[0].strip() and (
             has_diagonal or rows[-1].extent < 2 or rows[0].extent < 2
         )
-        titles = [""] * has_names + titles[has_names and (not titles[0] or is_corner) :]
+        if has_names:
+            has_corner = is_corner or not titles[0]
+            titles = ["", *(titles[1:] if has_corner else titles)]
         if len(titles) == len(cells.titles) + 1 and not has_names:
             cells.names = titles  # Every object is named, though the diagonal is left out.
         else:
@@ -62,21 +66,23 @@ def read_ragged(rows: list[Row], options: Options, separator: str) -> Cells:
 
 def _padded(rows: list[Row], has_names: bool, options: Options, separator: str) -> Cells:
     """Fill the missing half with empty cells."""
-    step = (rows[1].extent > rows[0].extent) - (rows[1].extent < rows[0].extent)
+    step = int(np.sign(rows[1].extent - rows[0].extent))
+    first = 1 if has_names else 0  # where the distances start
     for index, row in enumerate(rows):
         if row.extent != (due := rows[0].extent + step * index):
             raise LowdimError(
-                f"Line {row.line:,} has {counted(row.extent - has_names, 'distance')}, where the "
-                f"matrix calls for {due - has_names:,}.",
+                f"Line {row.line:,} has {counted(row.extent - first, 'distance')}, where the "
+                f"matrix calls for {due - first:,}.",
                 remedy="Complete that line; the file may have been cut short.",
             )
     width = max(rows[0].extent, rows[-1].extent)
-    width += step < 0 and has_names and rows[-1].extent == 1  # The diagonal is left out.
+    if step < 0 and has_names and rows[-1].extent == 1:
+        width += 1  # The diagonal is left out.
     require_room(len(rows), width)
 
     def padded(row: Row) -> Row:
         gap = [""] * (width - row.extent) if step < 0 else []
-        return Row(row.line, row.cells[:has_names] + gap + row.cells[has_names : row.extent])
+        return Row(row.line, row.cells[:first] + gap + row.cells[first : row.extent])
 
     layout = Layout([""] * width, list(map(padded, rows[:30])), 0)
     layout.roles = {0: "name"} if has_names else {}
