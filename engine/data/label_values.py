@@ -33,6 +33,11 @@ def as_labels(values: Array) -> list[Any]:
 
 
 def as_strings(values: Array) -> list[str]:
+    if values.dtype.kind == "U" and values.itemsize:
+        # NumPy stores any four bytes as a letter, even those that Python cannot print or hold.
+        codes = values.astype(values.dtype.newbyteorder("="), order="C").ravel().view(np.uint32)
+        codes[(codes > 0x10FFFF) | ((codes >= 0xD800) & (codes < 0xE000))] = 0xFFFD
+        values = codes.view(values.dtype.newbyteorder("="))
     cells = values.ravel().tolist()
     return [(c.decode(errors="replace") if isinstance(c, bytes) else str(c)).strip() for c in cells]
 

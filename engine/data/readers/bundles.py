@@ -3,18 +3,20 @@
 import math
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ...arrays import Array, Table, is_sparse
 from ...errors import LowdimError
 from ...progress import report
-from ...wording import listed
+from ...wording import counted, listed
 from ..cells import Cells, Written, require_room
 from ..label_values import as_labels, as_strings
 from ..options import Options, require_choice
+from .damage import require
 
+MOST_UNSTORED = 2**22  # Rows, columns or cells that a file may state without storing them.
 _USUAL = re.compile(r"(.*/)?(x|data|features|fea|matrix|embeddings?|x_?train)", re.IGNORECASE)
 _COLUMN_NAMES = re.compile(r"col|feat|var|attr|gene|head", re.IGNORECASE)
 
@@ -99,15 +101,18 @@ def cells_of(entry: Entry) -> Cells:
     if entry.stored is None:
         require_room(entry.shape[0], math.prod(entry.shape[1:]))
     else:
+        _require_filled(entry.shape, entry.stored)
         require_room(entry.shape[0], 1 + 2 * entry.stored // max(1, entry.shape[0]))
     report("Reading the array")
     array: Table = entry.read()
     notes = []
-    if array.dtype.names:
+    if array.dtype.kind == "V":
         return _from_records(array.ravel())
     if is_sparse(array):
         from scipy.sparse import csr_array
 
+        if hasattr(array, "check_format"):
+            array.check_format()  # SciPy would follow any index.
         array = cast(Table, csr_array(array))
         array.sum_duplicates()
     elif entry.length is not None:
@@ -123,18 +128,31 @@ def cells_of(entry: Entry) -> Cells:
     return Cells([""] * int(np.shape(numbers)[1]), numbers, notes=notes)
 
 
+def _require_filled(shape: tuple[int, ...], stored: int) -> None:
+    """Every row and column costs a name, so a few bytes must not be able to claim millions."""
+    require(len(shape) == 2 and min(shape) >= 0, "its sparse array is not a table")
+    if max(shape) > max(MOST_UNSTORED, stored):
+        raise LowdimError(
+            f"It states {counted(shape[0], 'row')} and {counted(shape[1], 'column')}, but holds "
+            f"only {counted(stored, 'number')}.",
+            remedy=f"Look for a wrong index, or renumber them to at most {MOST_UNSTORED:,}.",
+        )
+
+
 def measurements(entry: Entry, names: list[str] | None, titles: list[str] | None) -> Cells:
     """A table whose every column is known to be a measurement."""
+    require(entry.kind in "biufc" and entry.shape, "its table does not hold numbers")
     cells = cells_of(entry)
     cells.names, cells.titles, cells.kind = names, titles or cells.titles, "table"
     cells.roles = dict.fromkeys(range(len(cells.titles)), "measurement")
-    if (len(names or cells), len(cells.titles)) != cells.numbers.shape:
-        raise ValueError("its names do not match its numbers")
+    named = len(names or cells), len(cells.titles)
+    require(named == cells.numbers.shape, "its names do not match its numbers")
     return cells
 
 
 def _from_records(records: Array) -> Cells:
     titles, columns, written = [], [], {}
+    require(records.dtype.names, "its array holds raw bytes")
     for name in records.dtype.names or ():
         field = records[name].reshape(len(records), -1)
         for place, column in enumerate(field.T, 1):
@@ -147,12 +165,22 @@ def _from_records(records: Array) -> Cells:
     return Cells(titles, np.column_stack(columns).astype(float), written)
 
 
-def compressed(form: str, data: Array, indices: Array, starts: Array, shape: Any) -> Table:
+def stated_shape(sizes: object) -> tuple[int, ...]:
+    """The rows and columns that a file states for a sparse array."""
+    shape = np.asarray(sizes)
+    is_pair = shape.shape == (2,) and shape.dtype.kind in "iuf" and np.isfinite(shape).all()
+    require(is_pair, "its sparse array is not a table")
+    return tuple(map(int, shape))
+
+
+def compressed(
+    form: str, data: Array, indices: Array, starts: Array, shape: tuple[int, ...]
+) -> Table:
     """A sparse array from its parts, checked since SciPy would follow any index."""
     from scipy.sparse import csc_array, csr_array
 
     build = csc_array if form == "csc" else csr_array
     data = data.astype(np.float32) if data.dtype == np.float16 else data
-    array = build((data, indices, starts), shape=tuple(int(size) for size in shape))
+    array = build((data, indices, starts), shape=shape)
     array.check_format()
     return array

@@ -26,7 +26,7 @@ _COUNT = re.compile(
     r"\s*(\d{1,9})((?:\s+(?:a?symmetric|labell?ed|(?:row|col)_labels|axis=\d))*)\s*"
 )
 _SOM_PAK = re.compile(r"\s*(\d{1,9})(\s+(hexa|rect)(\s+\w+)*)?\s*")
-_LRN = re.compile(r"%\s*(\d+)\s*\n%\s*(\d+)\s*\n%([\d \t]+)\n")
+_LRN = re.compile(r"%\s*(\d+)\s*\n%\s*(\d+)\s*\n%([ \t]*\d[\d \t]*)\n")
 _SVMLIGHT = re.compile(r"[-+\d.]+(\s+qid:\d+)?(?=.*\s\d:|.*:\d*\.)(\s+\d+:[-+\d.eE]+)+\s*(#.*)?")
 
 

@@ -2,8 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Generator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -13,6 +12,7 @@ from ...memory import require_memory
 from ...wording import listed
 from ..cells import Cells
 from ..options import Options, require_choice
+from .damage import blaming
 from .source import PACKED, as_text, gathered, opened, peek
 
 _TEXT = ".csv .tsv .txt .data .dat .tab .arff .lrn .vec .dist .dst .phy .shared .mtx .json .jsonl"
@@ -47,11 +47,12 @@ _REFUSED = [
 def read_file(path: Path, options: Options) -> Cells:
     try:
         with ExitStack() as stack:
-            with _blaming("a compressed file"):
+            with blaming("a compressed file"):
                 stream = stack.enter_context(opened(path))
             cells = _read(stream, path.suffix.lower(), options)
     except OSError as error:
-        raise LowdimError(f"{error.strerror}.", remedy="Check its name and its folder.") from error
+        cause = f"{error.strerror or error}."
+        raise LowdimError(cause, remedy="Check its name and its folder.") from error
     if options.sheet is not None and cells.sheet is None:
         raise LowdimError("It has no sheets or arrays to choose from.", parameter="sheet")
     return cells
@@ -77,14 +78,20 @@ def _read(stream: IO[bytes], suffix: str, options: Options) -> Cells:
 def _run(module: str, function: str, name: str, stream: IO[bytes], options: Options) -> Cells:
     reader = getattr(import_module(f".{module}", __package__), function)
     stream.seek(0)
-    with _blaming(name):
+    # polars parses only these files. For the others it is a tool in our own hands.
+    with blaming(name, "polars.") if module == "frames" else blaming(name):
         return reader(stream, options)
 
 
 def _read_archive(stream: IO[bytes], options: Options) -> Cells:
-    with _blaming("a workbook or a zip archive"), zipfile.ZipFile(stream) as archive:
+    with blaming("a workbook or a zip archive"), zipfile.ZipFile(stream) as archive:
         sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
         names = [name for name in sizes if not re.search(r"^__MACOSX|(^|/)\.|/$", name)]
+        if "project.json" in names and _is_project(archive):
+            raise LowdimError(
+                "It is a Lowdim project, not a table.",
+                remedy="Open it as a project; in Python, with open_project.",
+            )
         if "content.xml" in names or any(name.startswith("xl/") for name in names):
             require_memory(4 * sum(sizes.values()), "The workbook", remedy="Save the sheet as CSV.")
             return _run("workbooks", "read", "a workbook", stream, options)
@@ -107,6 +114,13 @@ def _read_archive(stream: IO[bytes], options: Options) -> Cells:
     return cells
 
 
+def _is_project(archive: zipfile.ZipFile) -> bool:
+    """Whether project.json is ours, and not a table that happens to have that name."""
+    with archive.open("project.json") as document:
+        is_stated = re.search(rb'"format":\s*"lowdim"', document.read(4096)) is not None
+    return is_stated or any(name.startswith("parts/") for name in archive.namelist())
+
+
 def read_text(stream: IO[bytes], options: Options) -> Cells:
     from . import delimited, records
 
@@ -124,21 +138,3 @@ def read_text(stream: IO[bytes], options: Options) -> Cells:
         text.stream.detach()  # The stream is its opener's to close.
     cells.notes[:0] = text.notes
     return cells
-
-
-@contextmanager
-def _blaming(name: str) -> Generator[None]:
-    """Libraries report a damaged file with errors of any type, and those in Rust with a panic."""
-    try:
-        yield
-    except (LowdimError, MemoryError):
-        raise
-    except BaseException as error:
-        is_system = isinstance(error, OSError) and error.filename is not None
-        if is_system or not (isinstance(error, Exception) or "Panic" in type(error).__name__):
-            raise
-        detail = str(error).strip().partition("\n")[0][:120].rstrip(".") or type(error).__name__
-        raise LowdimError(
-            f"It starts as {name}, but is damaged or cut short ({detail}).",
-            remedy="Save or download it again.",
-        ) from error

@@ -8,11 +8,13 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from ...arrays import Array
 from ...memory import require_memory
 from ...progress import report
 from ..cells import Cells, Written, require_room
 from ..numerals import cleaned, decimal_marks, is_missing, parse
 from ..options import Options
+from .damage import DamageError
 from .source import peek, size_of
 
 _BATCH_CELLS = 5_000_000
@@ -21,10 +23,19 @@ _BATCH_CELLS = 5_000_000
 def read_parquet(stream: IO[bytes], options: Options) -> Cells:
     content = _content(stream)
     cells = _read(pl.scan_parquet(content), options)
-    stated = json.loads(pl.read_parquet_metadata(io.BytesIO(content)).get("pandas", "{}"))
-    index = [j for j, title in enumerate(cells.titles) if title in stated.get("index_columns", ())]
+    stated = _index_columns(pl.read_parquet_metadata(io.BytesIO(content)).get("pandas", "{}"))
+    index = [j for j, title in enumerate(cells.titles) if title in stated]
     cells.roles |= dict.fromkeys(index, "name" if len(index) == 1 else "label")
     return cells
+
+
+def _index_columns(metadata: str) -> list[object]:
+    try:
+        stated = json.loads(metadata)
+    except json.JSONDecodeError as error:
+        raise DamageError("what pandas noted in it is broken") from error
+    columns = stated.get("index_columns") if isinstance(stated, dict) else None
+    return columns if isinstance(columns, list) else []
 
 
 def read_arrow(stream: IO[bytes], options: Options) -> Cells:
@@ -68,6 +79,15 @@ def _flattened(columns: Iterable[pl.Series]) -> Iterator[pl.Series]:
             yield column
 
 
+def _parsed(text: pl.Series, decimal: str | None) -> tuple[Array, list[str]]:
+    plain = text.cast(pl.Float64, strict=False)
+    # Finding a column's marks takes milliseconds, and plain numbers among words have none to find.
+    if decimal is None and not text.filter(plain.is_null()).str.contains(r"\d").any():
+        return plain.to_numpy(), []
+    marks, notes = decimal_marks(text.head(2000), 1, decimal, None)
+    return parse(text, marks), notes
+
+
 def from_columns(columns: list[pl.Series], options: Options) -> Cells:
     count = len(columns[0]) if columns else 0
     require_room(count, len(columns))
@@ -90,9 +110,9 @@ def from_columns(columns: list[pl.Series], options: Options) -> Cells:
             text = cleaned(column.cast(pl.String))
             if isinstance(column.dtype, pl.Datetime):
                 text = text.str.replace(r"( 00:00:00)?\.0+$", "")
-            marks, notes = decimal_marks(text.head(2000), 1, options.decimal, None)
-            numbers[:, index] = parse(text, marks)
+            numbers[:, index], notes = _parsed(text, options.decimal)
             is_word = np.isnan(numbers[:, index]) & ~is_missing(text)
             cells.written[index] = Written(text.to_numpy(writable=True), is_word)
-            cells.notes += [note for note in notes if note not in cells.notes]
+            cells.notes += notes
+    cells.notes = list(dict.fromkeys(cells.notes))
     return cells

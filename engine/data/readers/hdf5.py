@@ -12,8 +12,11 @@ from ..cells import Cells
 from ..label_values import as_labels, as_strings
 from ..options import Options, require_choice
 from .bundles import Entry, choose, measurements, read_bundle
+from .damage import require
 from .hdf5_arrays import (
     arrays_in,
+    as_array,
+    as_group,
     attribute,
     is_group,
     members,
@@ -22,6 +25,8 @@ from .hdf5_arrays import (
     read_strings,
     sparse_entry,
 )
+
+_MISMATCH = "its names or labels do not match its numbers"
 
 
 def read(stream: IO[bytes], options: Options) -> Cells:
@@ -43,7 +48,9 @@ def read(stream: IO[bytes], options: Options) -> Cells:
 
 def _name_as_pandas(cells: Cells, group: Any) -> None:
     cells.names, cells.titles = read_strings(group["axis1"]), pandas_titles(group)
-    if left := [title for title in read_strings(group["axis0"]) if title not in cells.titles]:
+    require((len(cells.names), len(cells.titles)) == cells.numbers.shape, _MISMATCH)
+    numeric = set(cells.titles)
+    if left := [title for title in read_strings(group["axis0"]) if title not in numeric]:
         cells.notes.append(f"Left out {listed(left)}, which pandas did not store as numbers.")
 
 
@@ -62,7 +69,7 @@ def _tenx(root: Any, genomes: list[str], options: Options) -> Cells:
     name = options.sheet or genomes[0]
     group = root[name]
     genes = group["features/name"] if "features" in group else group["gene_names"]
-    entry = sparse_entry(group, "csr", group["shape"][()][::-1])
+    entry = sparse_entry(group, "csr", read_array(group["shape"])[::-1])
     cells = measurements(entry, read_strings(group["barcodes"]), read_strings(genes))
     cells.sheets, cells.sheet = genomes, name
     return cells
@@ -81,7 +88,13 @@ def _anndata(root: Any, options: Options) -> Cells:
     source = name.replace("X", "var") if name.startswith("raw") else "var"
     genes = None if name.startswith("obsm") else root.get(source)
     cells = measurements(entries[name], names, None if genes is None else _annotations(genes)[0])
-    cells.labels, cells.sheets, cells.sheet = labels, sheets, name
+    cells.sheets, cells.sheet = sheets, name
+    return _labelled(cells, labels)
+
+
+def _labelled(cells: Cells, labels: dict[str, list[Any]]) -> Cells:
+    require(all(len(values) == len(cells) for values in labels.values()), _MISMATCH)
+    cells.labels = labels
     return cells
 
 
@@ -89,22 +102,23 @@ def _annotations(frame: Any) -> tuple[list[str], dict[str, list[Any]]]:
     """The index and the columns of one of AnnData's data frames."""
     if isinstance(frame, h5py.Dataset):  # Before version 0.7, one array of records.
         records = read_array(frame)
+        require(records.dtype.names, f'"{frame.name}" has no columns')
         index, *fields = list(records.dtype.names or ())
         columns = {f: _labels(records[f], frame.file.get(f"uns/{f}_categories")) for f in fields}
         return as_strings(records[index]), columns
-    index, columns = attribute(frame, "_index") or "_index", {}
+    index, columns = attribute(as_group(frame), "_index") or "_index", {}
     for name in as_strings(np.array(frame.attrs.get("column-order", []))):
         node = frame[name]
         if isinstance(node, h5py.Dataset):
             columns[name] = _labels(read_array(node), frame.get(f"__categories/{name}"))
-        elif "codes" in node:
+        elif "codes" in as_group(node):
             columns[name] = _labels(read_array(node["codes"]), node["categories"])
         elif "mask" in node:
             values = as_labels(read_array(node["values"]))
             none = "" if values and isinstance(values[0], str) else math.nan
-            columns[name] = [
-                none if gap else v for v, gap in zip(values, read_array(node["mask"]), strict=True)
-            ]
+            gaps = read_array(node["mask"]).ravel().tolist()
+            require(len(gaps) == len(values), _MISMATCH)
+            columns[name] = [none if gap else v for v, gap in zip(values, gaps, strict=True)]
     return read_strings(frame[index]), columns
 
 
@@ -112,18 +126,23 @@ def _labels(values: Array, levels: Any) -> list[Any]:
     """Where there are levels, the values are codes for them, and -1 means none."""
     if levels is None:
         return as_labels(values)
-    return np.array([*read_strings(levels), ""], object)[values].tolist()
+    names = [*read_strings(levels), ""]
+    require(values.dtype.kind in "iu" and ((values >= -1) & (values < len(names))).all(), _MISMATCH)
+    return np.array(names, object)[values.ravel()].tolist()
 
 
 def _loom(root: Any) -> Cells:
     """Genes are stored in rows, and cells in columns."""
-    matrix = root["matrix"]
+    matrix = as_array(root["matrix"])
     labels, genes = (
-        {name: as_labels(read_array(node)) for name, node in members(root[axis]) if node.ndim == 1}
+        {
+            name: as_labels(read_array(node))
+            for name, node in members(root[axis])
+            if len(getattr(node, "shape", None) or ()) == 1
+        }
         for axis in ("col_attrs", "row_attrs")
     )
     names = labels.pop("CellID", None) or labels.pop("obs_names", None)
     entry = Entry(matrix.shape[::-1], matrix.dtype.kind, lambda: read_array(matrix).T)
     cells = measurements(entry, names, genes.get("Gene") or genes.get("var_names"))
-    cells.labels = labels
-    return cells
+    return _labelled(cells, labels)

@@ -1,8 +1,9 @@
 """MATLAB files up to version 7. Version 7.3 is HDF5."""
 
+import io
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 from scipy.io import loadmat
@@ -13,9 +14,12 @@ from ...memory import require_memory
 from ..cells import Cells
 from ..options import Options
 from .bundles import Entry, entry_of, read_bundle
-from .source import Reporting, size_of
+from .damage import DamageError, require
+from .source import Reporting, peek, size_of
 
-_COMPRESSED = 15
+_MATRIX, _COMPRESSED = 14, 15
+_CONTAINERS = {1, 2}  # the classes of cell arrays and of structs
+_PLAIN = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}  # the types of numbers and of text
 
 
 def read(stream: IO[bytes], options: Options) -> Cells:
@@ -38,14 +42,40 @@ def read(stream: IO[bytes], options: Options) -> Cells:
 def _unpacked_size(stream: IO[bytes]) -> int:
     """Each compressed variable starts by stating its size, even if it is a struct."""
     total = size_of(stream)
+    is_tagged = b"\0" not in peek(stream, 4)  # Version 4 starts with a small number instead.
     order = "little" if stream.read(128).endswith(b"IM") else "big"
     while len(tag := stream.read(8)) == 8:
         following = stream.tell() + int.from_bytes(tag[4:], order)
         if int.from_bytes(tag[:4], order) == _COMPRESSED:
-            total += int.from_bytes(zlib.decompressobj().decompress(stream.read(512), 8)[4:], order)
+            try:
+                inner = zlib.decompressobj().decompress(stream.read(512), 8)
+            except zlib.error as error:
+                raise DamageError(error) from error
+            total += int.from_bytes(inner[4:], order)
+        elif is_tagged:
+            stream.seek(-len(tag), io.SEEK_CUR)
+            _require_sound(stream, following, order)
         stream.seek(following)
     stream.seek(0)
     return total
+
+
+def _require_sound(stream: IO[bytes], end: int, order: Literal["little", "big"]) -> None:
+    """SciPy crashes on an unknown type, and a variable that is not compressed has no checksum."""
+    while stream.tell() < end and len(tag := stream.read(8)) == 8:
+        # Up to four bytes of data may lie within the tag, with their size beside their type.
+        inner_size, kind = divmod(int.from_bytes(tag[:4], order), 2**16)
+        require(kind in _PLAIN or kind == _MATRIX or not any(tag), "a part is of no known type")
+        size = int.from_bytes(tag[4:], order)
+        if kind == _MATRIX and size:
+            # Its class and its first two sizes. SciPy allocates a cell array before reading it.
+            head = stream.read(32)
+            stream.seek(-len(head), io.SEEK_CUR)
+            flags, rows, columns = (int.from_bytes(head[at : at + 4], order) for at in (8, 24, 28))
+            is_filled = flags % 256 not in _CONTAINERS or rows * columns <= size
+            require(is_filled, "it holds less than it states")
+        elif not inner_size:
+            stream.seek(size + -size % 8, io.SEEK_CUR)
 
 
 def _entries(name: str, value: Any) -> Iterator[tuple[str, Entry]]:

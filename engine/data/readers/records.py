@@ -12,11 +12,13 @@ import polars as pl
 from ...errors import LowdimError
 from ...memory import require_memory
 from ...progress import report
+from ...wording import valid_text
 from ..cells import Cells, require_room
 from ..grid import from_lists
 from ..numerals import strings
 from ..options import Options, require_choice
 from .bundles import entry_of, measurements
+from .damage import blaming, require
 from .frames import from_columns
 from .source import Text
 
@@ -33,7 +35,8 @@ def read(text: Text, options: Options) -> Cells:
     try:
         documents = list(_documents("".join(text.chunks())))
         if len(documents) == 1 and _is_biom(documents[0]):
-            return _biom(documents[0])
+            with blaming("a BIOM table"):
+                return _biom(documents[0])
         tables = dict(_tables(documents[0] if len(documents) == 1 else documents, ""))
         if not tables:
             raise LowdimError(
@@ -50,7 +53,10 @@ def read(text: Text, options: Options) -> Cells:
             remedy="Correct it there. JSON allows no comma after the last item.",
         ) from None
     except (RecursionError, OverflowError):
-        raise LowdimError("The JSON is nested too deeply, or holds too large a number.") from None
+        raise LowdimError(
+            "The JSON is nested too deeply, or holds too large a number.",
+            remedy="Save the table as CSV.",
+        ) from None
     if name:
         cells.sheets, cells.sheet = list(tables), name
     return cells
@@ -67,7 +73,12 @@ def _documents(content: str) -> Iterator[Any]:
 
     decoder, place = json.JSONDecoder(object_hook=pause, strict=False), 0
     while (space := _SPACE.match(content, place)) and space.end() < len(content):
-        document, place = decoder.raw_decode(content, space.end())
+        try:
+            document, place = decoder.raw_decode(content, space.end())
+        except json.JSONDecodeError:
+            raise
+        except ValueError as error:  # Python refuses an integer of thousands of digits.
+            raise OverflowError from error
         yield document
 
 
@@ -77,21 +88,33 @@ def _is_biom(document: Any) -> bool:
 
 def _biom(document: dict[str, Any]) -> Cells:
     """QIIME's first table format, in which the samples are the columns."""
-    try:
-        samples, taxa = ([str(item["id"]) for item in document[k]] for k in ("columns", "rows"))
-        require_room(len(samples), len(taxa))
-        counts = np.zeros((len(taxa), len(samples)))
-        if document["matrix_type"] == "dense":
-            counts[:] = document["data"]
-        else:
-            for taxon, sample, value in document["data"]:
-                counts[taxon, sample] = value
-    except (LookupError, TypeError, ValueError):
-        raise LowdimError(
-            "It starts as a BIOM table, but its counts do not fit its rows and columns.",
-            remedy="Export it again.",
-        ) from None
+    axes, data = [document["columns"], document["rows"]], document.get("data", "")
+    is_named = all(_are(axis, dict) and all("id" in item for item in axis) for axis in axes)
+    require(is_named and _are(data, list), "it lacks its rows, columns or counts")
+    samples, taxa = ([valid_text(str(item["id"])) for item in axis] for axis in axes)
+    require_room(len(samples), len(taxa))
+    is_dense, misfit = (
+        document["matrix_type"] == "dense",
+        "its counts do not fit its rows and columns",
+    )
+    width = len(samples) if is_dense else 3
+    require(all(len(row) == width and _are(row, int | float | None) for row in data), misfit)
+    numbers = np.array(data, float).reshape(len(data), width)
+    if is_dense:
+        require(len(data) == len(taxa), misfit)
+        counts = numbers
+    else:
+        counts, places = np.zeros((len(taxa), len(samples))), numbers[:, :2]
+        require(
+            ((places >= 0) & (places < counts.shape) & (places == places.round())).all(), misfit
+        )
+        counts[*places.astype(int).T] = numbers[:, 2]
     return measurements(entry_of(counts.T), samples, taxa)
+
+
+def _are(items: Any, kind: Any) -> bool:
+    """Whether `items` is a list of that kind."""
+    return isinstance(items, list) and all(isinstance(item, kind) for item in items)
 
 
 def _tables(node: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -101,12 +124,16 @@ def _tables(node: Any, path: str) -> Iterator[tuple[str, Any]]:
     elif isinstance(node, dict) and node:
         parts = list(node.values())
         are_lists = all(isinstance(part, list) and part and _is_flat(part) for part in parts)
-        is_split = {"columns", "data"} <= node.keys() and isinstance(node["data"], list)
-        if is_split or (are_lists and len(set(map(len, parts))) == 1) or _is_keyed(parts):
+        if _is_split(node) or (are_lists and len(set(map(len, parts))) == 1) or _is_keyed(parts):
             yield path, node
         else:
             for key, part in node.items():
-                yield from _tables(part, f"{path}.{key}" if path else key)
+                yield from _tables(part, valid_text(f"{path}.{key}" if path else key))
+
+
+def _is_split(node: dict[str, Any]) -> bool:
+    """Whether the titles stand apart from the rows, as in pandas' orientation "split"."""
+    return isinstance(node.get("columns"), list) and _are(node.get("data"), list)
 
 
 def _is_flat(values: list[Any]) -> bool:
@@ -131,21 +158,22 @@ def _cells(table: Any, options: Options) -> Cells:
         names, table = _records_of(table)
     if all(isinstance(row, list) for row in table):
         rows = [[_spelled(cell) for cell in row] for row in table]
-        has_words = any(isinstance(cell, str) for cell in table[0])
+        has_words = any(isinstance(cell, str) for row in table[:1] for cell in row)
         cells = from_lists(rows, options.header if has_words else 0, options.decimal)
     else:
         cells = from_columns(_columns(table), options)
     if names is not None and len(names) == len(cells):
-        cells.names = [str(name) for name in names]
+        cells.names = [valid_text(str(name)) for name in names]
     return cells
 
 
 def _records_of(table: dict[str, Any]) -> tuple[list[Any] | None, list[Any]]:
     """Row names and records from the ways in which pandas writes a table, and named vectors."""
-    if {"columns", "data"} <= table.keys():
+    if _is_split(table):
         titles = [str(title) for title in table["columns"]]
         rows = [dict(zip(titles, row, strict=False)) for row in table["data"]]
-        return table.get("index"), rows
+        index = table.get("index")
+        return index if isinstance(index, list) else None, rows
     parts = list(table.values())
     if isinstance(parts[0], list):
         if len(parts) > len(parts[0]) and not any(isinstance(part[0], str) for part in parts):
@@ -185,7 +213,7 @@ def _columns(records: list[Any]) -> list[pl.Series]:
         if row % 2000 == 0:
             report("Reading records", row / len(records))
         put(row, "", record)
-    return [_series(values).alias(title) for title, values in columns.items()]
+    return [_series(values).alias(valid_text(title)) for title, values in columns.items()]
 
 
 def _series(values: list[Any]) -> pl.Series:
@@ -197,5 +225,7 @@ def _series(values: list[Any]) -> pl.Series:
 
 def _spelled(value: Any) -> str:
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()
-    return "" if value is None else json.dumps(value, ensure_ascii=False)
+        text = value
+    else:
+        text = "" if value is None else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()  # JSON can spell a lone surrogate.

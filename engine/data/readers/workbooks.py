@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from typing import IO, Literal
 
 import fastexcel
@@ -9,25 +11,43 @@ import polars as pl
 
 from ...errors import LowdimError
 from ...progress import report
+from ...wording import counted, listed
 from ..cells import Cells, require_room
 from ..grid import CHUNK_CELLS, Grid
 from ..layout import find_layout
 from ..options import Options, require_choice
 from ..raw_rows import Row
+from .damage import require
 from .orange import orange_layout
+from .stray_cells import cleared_book, cleared_sheet
 
 
 def read(stream: IO[bytes], options: Options) -> Cells:
     content = stream.read()
-    if not content.startswith(b"PK") and len(content) % 4:
-        # The library would print a panic to the terminal before it failed.
-        raise ValueError("its last sector is incomplete")
+    # The library would print a panic to the terminal before it failed.
+    require(content.startswith(b"PK") or len(content) % 4 == 0, "its last sector is incomplete")
+    content, strays = cleared_book(content)
     book = fastexcel.read_excel(content)
     require_choice("sheet", options.sheet, book.sheet_names)
-    name, numbers = _choose(book, options.sheet)
-    texts, _ = _sheet(book, name, "string")
+
+    @cache
+    def holding(name: str) -> fastexcel.ExcelReader:
+        """A workbook from which this sheet is safe to load."""
+        index = book.sheet_names.index(name)
+        cleared, found = cleared_sheet(content, index)
+        if not found:
+            return book
+        strays[index] = found
+        return fastexcel.read_excel(cleared)
+
+    name, numbers = _choose(holding, book.sheet_names, options.sheet)
+    texts, _ = _sheet(holding(name), name, "string")
     cells = _cells(_exact(texts, numbers), options)
     cells.sheets, cells.sheet = book.sheet_names, name
+    if found := strays.get(book.sheet_names.index(name)):
+        cells.notes.append(
+            f"Left out {counted(len(found), 'stray cell')} far from the table: {listed(found)}."
+        )
     return cells
 
 
@@ -52,11 +72,13 @@ def _sheet(
     return parsed.result()
 
 
-def _choose(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, pl.DataFrame]:
+def _choose(
+    holding: Callable[[str], fastexcel.ExcelReader], names: list[str], wanted: str | None
+) -> tuple[str, pl.DataFrame]:
     """The first visible sheet with a table of numbers, and those numbers."""
     best: tuple[int, str, pl.DataFrame] | None = None
-    for name in book.sheet_names if wanted is None else [wanted]:
-        numbers, is_visible = _sheet(book, name, "float")
+    for name in names if wanted is None else [wanted]:
+        numbers, is_visible = _sheet(holding(name), name, "float")
         filled = [len(numbers) - column.null_count() for column in numbers]
         # A cover sheet has a date or a version here and there, but no two columns of numbers.
         if is_visible and sum(count > 2 for count in filled) > 1:
