@@ -3,26 +3,74 @@
 Numba's cache does not notice a change in another file, so a kernel calls only kernels of its own.
 """
 
+import os
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache, NullCache
+from numba.core.compiler_lock import global_compiler_lock
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Unsigned indices spare the test for negative ones, which would keep a loop from vectorising.
 index: Any = numba.uint64
 
+_CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
 
-def _compiler(fastmath: set[str]) -> Callable[[F], F]:
-    return numba.njit(nogil=True, cache=True, error_model="numpy", fastmath=fastmath)  # type: ignore
+if hasattr(os, "register_at_fork"):
+    # A fork in the midst of another thread's compiling would inherit a lock that nobody lifts.
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
+
+
+class _OptionalCache(FunctionCache):
+    """A cache only saves time, so a full disk or a damaged file must not stop a kernel."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(*_CACHE_FAULTS):
+            return super().load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except _CACHE_FAULTS:
+            # The index is written first, and may now name a file that holds older code.
+            with suppress(OSError):
+                Path(self._cache_file._index_path).unlink()
+
+
+def _cache_for(function: Callable[..., Any]) -> FunctionCache | NullCache:
+    try:
+        return _OptionalCache(function)
+    except RuntimeError:  # No folder can be written.
+        return NullCache()
+
+
+def make_caches_optional() -> None:
+    """Do likewise for libraries yet to be imported. This alters Numba, so it is for the child."""
+    for name in ("numba.core.dispatcher", "numba.np.ufunc.ufuncbuilder"):
+        import_module(name).FunctionCache = _cache_for  # type: ignore
+
+
+def _compiled(function: F, fastmath: set[str]) -> F:
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)  # type: ignore
+    compiled._cache = _cache_for(function)
+    return compiled
 
 
 def kernel(function: F) -> F:
     """Compile with IEEE arithmetic, for code that may meet NaN or infinity."""
-    return _compiler(set())(function)
+    return _compiled(function, set())
 
 
 def fast_kernel(function: F) -> F:
     """Compile for finite numbers only, and let sums be reordered so that they vectorise."""
-    return _compiler({"contract", "nnan", "ninf", "nsz", "reassoc"})(function)
+    return _compiled(function, {"contract", "nnan", "ninf", "nsz", "reassoc"})

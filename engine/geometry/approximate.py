@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array, is_sparse
 from ..child import Emit, in_child
+from ..compiled import make_caches_optional
 from ..threads import in_parallel, spans
 from .space import PointSpace, Space
 
@@ -36,6 +37,7 @@ def likely_neighbours(space: Space, k: int) -> tuple[Array, Array]:
 
 
 def _descend(emit: Emit, points: Array, k: Array) -> None:
+    make_caches_optional()
     from pynndescent import NNDescent
 
     # On one thread, as its result depends on their number.

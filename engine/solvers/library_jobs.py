@@ -54,6 +54,9 @@ def run_umap(
     seed: Array,
 ) -> None:
     """Emits the map. With the neighbours given, `sketch` serves only to lay out its start."""
+    from ..compiled import make_caches_optional  # Here, as t-SNE need not wait for Numba.
+
+    make_caches_optional()
     from umap.umap_ import UMAP
 
     model = UMAP(
