@@ -14,8 +14,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -69,6 +71,7 @@ class _Child:
         )
         self._replies: SimpleQueue[Message | None] = SimpleQueue()
         self._requests: SimpleQueue[dict[str, Any] | None] = SimpleQueue()
+        _children.add(self)
         # A pipe blocks when it is full, so neither end of it is left to the thread that must stop.
         threading.Thread(target=self._relay, daemon=True).start()
 
@@ -100,7 +103,19 @@ class _Child:
         self._requests.put(None)
         self.process.wait()
 
+    def disown(self) -> None:
+        """In a fork, count the child as ended: only the parent may ask it or kill it."""
+        self.process.returncode = 0
+        self._replies = SimpleQueue()
+        self._replies.put(None)
+        # Closing a pipe would wait for the relay, which the fork does not have.
+        with Path(os.devnull).open("r+b") as nowhere:
+            for pipe in (self.process.stdin, self.process.stdout):
+                if pipe and not pipe.closed:
+                    os.dup2(nowhere.fileno(), pipe.fileno(), inheritable=False)
 
+
+_children: WeakSet[_Child] = WeakSet()
 _idle: list[_Child] = []
 
 
@@ -118,13 +133,19 @@ def _kill_idle() -> None:
         _idle.pop().kill()
 
 
+def _disown_all() -> None:
+    for child in _children:
+        child.disown()
+    _idle.clear()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_disown_all)
 
 
 def _write(pipe: IO[bytes], message: dict[str, Any]) -> None:
     packed = io.BytesIO()
-    np.savez(packed, allow_pickle=False, **message)
+    np.savez(packed, **message)
     pipe.write(packed.tell().to_bytes(8))
     pipe.write(packed.getbuffer())
     pipe.flush()
