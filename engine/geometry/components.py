@@ -32,21 +32,27 @@ def project(points: Table, mean: Array, axes: Array) -> Array:
     return out
 
 
-def principal_components(points: Table, weights: Array, count: int, spare: int = 0) -> Components:
+def principal_components(
+    points: Table, weights: Array, count: int, spare: int = 0, needed: int | None = None
+) -> Components:
     """The `count` directions of most variance, and the variances of `spare` more.
 
-    Dense points must lie about the origin.
+    Dense points must lie about the origin. Past the first `needed`, or else past `count`, the
+    components may be estimates.
     """
+    needed = count if needed is None else needed
     rows, columns = points.shape
     share = weights / weights.sum()
     mean = share @ points
     if is_sparse(points) or columns > COVARIANCE_COLUMNS:
-        variances, axes = _from_rows(points, share, mean, count + spare)
+        variances, axes = _from_rows(points, share, mean, count + spare, needed)
         squares = (points * points).sum(axis=1) if is_sparse(points) else np.vecdot(points, points)
         total = share @ squares - mean @ mean
     else:
         covariance = second_moments(points, share, max(512, rows // 64)) - np.outer(mean, mean)
-        variances, axes = leading_eigenpairs(covariance.__matmul__, columns, count + spare)
+        variances, axes = leading_eigenpairs(
+            covariance.__matmul__, columns, count + spare, needed=needed
+        )
         total = np.trace(covariance)
     real = variances > 1e-14 * variances[0]
     variances, axes = (
@@ -72,7 +78,9 @@ def second_moments(points: Array, share: Array, chunk: int) -> Array:
     )
 
 
-def _from_rows(points: Table, share: Array, mean: Array, count: int) -> tuple[Array, Array]:
+def _from_rows(
+    points: Table, share: Array, mean: Array, count: int, needed: int
+) -> tuple[Array, Array]:
     """For wide or sparse points: work on products of rows, and never form the covariance."""
     root = np.sqrt(share)[:, None]
 
@@ -88,6 +96,6 @@ def _from_rows(points: Table, share: Array, mean: Array, count: int) -> tuple[Ar
         middle = products @ share
         times = (root * (products - middle - middle[:, None] + middle @ share) * root.T).__matmul__
 
-    variances, vectors = leading_eigenpairs(times, points.shape[0], count)
+    variances, vectors = leading_eigenpairs(times, points.shape[0], count, needed=needed)
     axes = to_columns(vectors)
     return variances, axes / np.maximum(np.linalg.norm(axes, axis=0), np.finfo(float).tiny)

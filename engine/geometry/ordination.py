@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Array, Table
 from ..records import record
 from .align import axis_signs, with_dims
-from .eigen import leading_eigenpairs
-from .scaling import Operator, double_centred, multiplier, without_mean
+from .eigen import Operator, dense_spectrum, leading_eigenpairs, spectrum
+from .scaling import gram_operator, multiplier, without_mean, without_rounding
 from .space import Space
 
 Correction = Literal["none", "lingoes", "cailliez"]
@@ -60,22 +60,28 @@ def ordinate(space: Space, dims: int, correction: Correction = "none") -> Ordina
 
     def shifted(times: Operator, shift: float) -> Operator:
         """A constant added to all squared distances raises each eigenvalue by half of it."""
-        centred = double_centred(times, weights)
+        centred = gram_operator(times, weights)
         return lambda block: centred(block) + shift * without_mean(block, root)
 
     added = shift = constant = 0.0
     if correction == "lingoes":
         constant = shift = -_lowest(shifted(squares(0), 0), count)[0]
     elif correction == "cailliez":
-        linear = double_centred(multiplier(matrix, 0.0, factor), weights)
+        linear = gram_operator(multiplier(matrix, 0.0, factor), weights)
         constant = added = _cailliez(lambda c: shifted(squares(c), c * c / 2), linear, count)
         shift = added**2 / 2
     times = squares(added)
     means = times(weights[:, None])[:, 0] / weights.sum()
     trace = weights @ means / 2 + shift * (count - 1)
-    values, vectors, seen = _spectrum(shifted(times, shift), count, dims)
+    centred = shifted(times, shift)
+    if count <= FULL_SPECTRUM_ROWS:
+        seen, vectors = dense_spectrum(centred(np.eye(count)), dims)
+    else:
+        seen, vectors = spectrum(centred, count, dims, _TOLERANCE)
+    seen = without_rounding(seen, _ZERO)
+    values = seen if count <= FULL_SPECTRUM_ROWS else seen[:dims]
     sizes = np.sqrt(np.maximum(values[: vectors.shape[1]], 0))
-    coords = vectors * sizes / np.sqrt(weights)[:, None]
+    coords = vectors * sizes / root
     coords *= axis_signs(coords)
     # Without the shift, a new row that equals a fitted one lands on it.
     divisors = sizes**2 - shift
@@ -90,28 +96,6 @@ def ordinate(space: Space, dims: int, correction: Correction = "none") -> Ordina
         constant,
         ByScaling(axes, means @ axes, added),
     )
-
-
-def _spectrum(times: Operator, count: int, dims: int) -> tuple[Array, Array, Array]:
-    """The eigenvalues, the leading vectors, and the eigenvalues within the subspace searched."""
-    if count <= FULL_SPECTRUM_ROWS:
-        values, vectors = np.linalg.eigh(times(np.eye(count)))
-        values = _tidied(values[::-1])
-        return values, vectors[:, ::-1][:, :dims], values
-    blocks, images = [], []
-
-    def recorded(block: Array) -> Array:
-        blocks.append(block)
-        images.append(times(block))
-        return images[-1]
-
-    values, vectors = leading_eigenpairs(recorded, count, dims, _TOLERANCE)
-    seen = np.linalg.eigvalsh(np.hstack(blocks).T @ np.hstack(images))
-    return _tidied(values), vectors, _tidied(seen[::-1])
-
-
-def _tidied(values: Array) -> Array:
-    return np.where(np.abs(values) > _ZERO * values[0], values, 0.0)
 
 
 def _lowest(times: Operator, count: int) -> tuple[float, Array]:

@@ -1,6 +1,5 @@
 """Classical scaling: coordinates from the eigenpairs of B = -1/2 J D^2 J."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,11 +8,9 @@ import numpy as np
 from ..arrays import Array
 from .align import axis_signs, with_dims
 from .components import principal_components
-from .eigen import leading_eigenpairs
+from .eigen import Operator, leading_eigenpairs
 from .space import Space
 from .triangle import symmetric_product
-
-Operator = Callable[[Array], Array]
 
 # Up to this many rows a plain product is quick, and spares compiling a kernel.
 _SMALL = 1_000
@@ -32,7 +29,7 @@ def multiplier(matrix: Array, square: float = 0.0, linear: float = 1.0) -> Opera
     return (matrix * (square * matrix.astype(float) + linear)).__matmul__
 
 
-def double_centred(times: Operator, weights: Array) -> Operator:
+def gram_operator(times: Operator, weights: Array) -> Operator:
     """From multiplication by M to that by -1/2 J M J. A row of weight w counts as w equal rows."""
     root = np.sqrt(weights)[:, None]
     return lambda block: without_mean(-0.5 * root * times(root * without_mean(block, root)), root)
@@ -43,22 +40,31 @@ def without_mean(block: Array, root: Array) -> Array:
     return block - root * (root.T @ block / np.vdot(root, root))
 
 
-def classical_scaling(squared: Array, weights: Array, dims: int) -> Scaling:
+def classical_scaling(
+    squared: Array, weights: Array, dims: int, needed: int | None = None
+) -> Scaling:
     """The best `dims` axes for a matrix of squared distances, in float32 or float64."""
-    precision = float(np.finfo(squared.dtype).eps)
-    values, vectors = leading_eigenpairs(
-        double_centred(multiplier(squared), weights), len(squared), dims, max(1e-9, 20 * precision)
-    )
-    values = np.where(np.abs(values) > 20 * precision * values[0], values, 0.0)
+    rounding = 20 * float(np.finfo(squared.dtype).eps)
+    times = gram_operator(multiplier(squared), weights)
+    values, vectors = leading_eigenpairs(times, len(squared), dims, max(1e-9, rounding), needed)
+    values = without_rounding(values, rounding)
     coords = vectors * np.sqrt(np.maximum(values, 0) / weights[:, None])
     return Scaling(with_dims(coords * axis_signs(coords), dims), with_dims(values[None], dims)[0])
 
 
+def without_rounding(values: Array, share: float) -> Array:
+    """Descending eigenvalues, with those under this share of the first made zero."""
+    return np.where(np.abs(values) > share * values[0], values, 0.0)
+
+
 def principal_coordinates(space: Space, dims: int) -> Array:
-    """Classical scaling of any space. Missing pairs are taken at the mean distance."""
+    """Classical scaling of any space, as a start or a sketch: its axes need not have converged.
+
+    Missing pairs are taken at the mean distance.
+    """
     if space.euclidean:
-        return principal_components(space.points, space.weights, dims).scores
+        return principal_components(space.points, space.weights, dims, needed=0).scores
     squared = space.new_matrix()
     if space.has_gaps:
         np.nan_to_num(squared, copy=False, nan=float(np.nanmean(squared)))
-    return classical_scaling(np.square(squared, out=squared), space.weights, dims).coords
+    return classical_scaling(np.square(squared, out=squared), space.weights, dims, needed=0).coords

@@ -51,7 +51,7 @@ def classical_mds(
     # Principal components need no matrix of distances, but a small one gives all eigenvalues.
     if narrow or (space.euclidean and len(space) > FULL_SPECTRUM_ROWS):
         wanted = min(space.points.shape) if narrow else _LEADING
-        found = principal_components(space.points, space.weights, max(dims, wanted))
+        found = principal_components(space.points, space.weights, max(dims, wanted), needed=dims)
         coords, place = found.scores[:, :dims], ByProjection(found.mean, found.axes[:, :dims])
         values = found.variances * space.weights.sum()
         total, lowest, constant = found.total_variance * space.weights.sum(), 0.0, 0.0

@@ -67,7 +67,7 @@ def som(
     the hit counts are those of the landmarks.
     """
     space, unit = task.space, task.space.unit
-    plane = principal_components(space.points, space.weights, 2)
+    plane = principal_components(space.points, space.weights, 2, needed=0)
     shape = task.chosen["grid"] = grid or _automatic_grid(len(space), plane.variances)
     units = Grid(*shape, hexagonal=lattice == "hexagonal")
     if len(units) < 2:

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from lowdim.engine import LowdimError, embed, load
+from lowdim.engine.geometry import eigen
+from lowdim.engine.threads import serial_blas
 
 
 def gaussian(rows, columns, seed=0):
@@ -120,3 +122,34 @@ def test_new_rows_of_flat_data_keep_their_distances():
     result = scaled(squareform(pdist(points)))
     placed = result.transform(cdist(new, points))
     assert_allclose(cdist(placed, result.coords), cdist(new, points))
+
+
+def crowded(size):
+    """Eigenvalues from 1 down that lie closest together at the top."""
+    return 1 - np.linspace(0, 0.99, size) ** 3
+
+
+def test_main_axes_are_right_where_their_variances_crowd():
+    scores = np.linalg.qr(gaussian(400, 210) - gaussian(400, 210).mean(0))[0] * crowded(210) ** 0.5
+    coords = embed(scores @ np.linalg.qr(gaussian(210, 210))[0], "pca").coords
+    assert_allclose(np.abs(coords), np.abs(scores[:, :2]), atol=1e-7)
+
+
+@serial_blas()
+def test_eigenpairs_too_many_for_a_dense_solve_converge_by_restarts():
+    values = 1 - np.linspace(0, 1, 2_100) ** 1.5
+    found, vectors = eigen.leading_eigenpairs(lambda block: values[:, None] * block, 2_100, 1)
+    assert_allclose(found, values[:1], rtol=1e-8)
+    assert_allclose(np.abs(vectors), np.eye(2_100, 1), atol=0.01)
+
+
+def test_only_axes_that_are_needed_are_refused_for_not_converging(monkeypatch):
+    for name, value in [("_USUAL_ROUNDS", 12), ("_DENSE_RESCUE", 0), ("_RESTARTS", 0)]:
+        monkeypatch.setattr(eigen, name, value)
+    axes = np.linalg.qr(gaussian(300, 210) - gaussian(300, 210).mean(0))[0]
+    flat = axes * crowded(210) ** 0.5
+    with pytest.raises(LowdimError, match=r"equally well.*landmarks"):
+        embed(flat, "pca")
+    assert np.isfinite(embed(flat, start="pca", iterations=1).coords).all()
+    peaked = flat * np.r_[3, 2, np.ones(208)] @ np.linalg.qr(gaussian(210, 210))[0]
+    assert_allclose(np.abs(embed(peaked, "pca").coords / [3, 2]), np.abs(flat[:, :2]), atol=1e-5)
