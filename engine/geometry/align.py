@@ -18,6 +18,13 @@ def centred(coords: Array, weights: Array | None = None) -> Array:
     return coords - (coords.mean(axis=0) if weights is None else weights @ coords / weights.sum())
 
 
+def double_centred(matrices: Array) -> Array:
+    """A matrix, or each of a stack, less the means of its columns and then those of its rows."""
+    matrices = matrices - matrices.mean(axis=-2, keepdims=True)
+    matrices -= matrices.mean(axis=-1, keepdims=True)
+    return matrices
+
+
 def principal_axes(coords: Array, weights: Array | None = None) -> Array:
     """The map centred, with its widest direction first."""
     coords = centred(coords, weights)
@@ -47,7 +54,7 @@ def rough_map(space: Space, dims: int) -> Array:
     """A cheap likeness of the principal coordinates (pivot MDS), to hold moving maps steady."""
     pivots = np.unique(np.linspace(0, len(space) - 1, max(24, dims + 1)).astype(int))
     squared = space.block(pivots).T.astype(float) ** 2
-    squared = centred(centred(np.nan_to_num(squared, nan=float(np.nanmean(squared)))).T).T
+    squared = double_centred(np.nan_to_num(squared, nan=float(np.nanmean(squared))))
     return with_dims(principal_axes(squared), dims)
 
 

@@ -1,4 +1,8 @@
-"""Neighbourhoods that reach across a fold of the data, and would sew its layers together."""
+"""Neighbourhoods that reach across a fold of the data, and would sew its layers together.
+
+These are judged by local searches before there is any map, and it is rows that are set aside.
+`graph_repair` drops edges instead, and judges by the map of geodesics that results.
+"""
 
 from dataclasses import dataclass
 

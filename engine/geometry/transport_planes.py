@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array, is_sparse
 from ..compiled import fast_kernel, index, kernel
 from ..threads import in_parallel, spans
+from .align import double_centred
 from .graph import Graph, connected_neighbour_graph
 from .graph_repair import without_short_circuits
 from .graph_survey import some_rows, survey
@@ -57,9 +58,7 @@ def sparse_graph(space: Space) -> Graph:
 
 def _drops(distances: Array) -> Array:
     """For each patch, the variance along each principal axis over that along the one before."""
-    products = distances**2 - np.mean(distances**2, axis=1, keepdims=True)
-    products -= products.mean(axis=2, keepdims=True)
-    variances = np.linalg.eigvalsh(-products)[:, ::-1][:, : MOST_DIMS + 1]
+    variances = np.linalg.eigvalsh(-double_centred(distances**2))[:, ::-1][:, : MOST_DIMS + 1]
     # The floor lets the smallest patch win where all are perfectly flat.
     variances = np.maximum(variances, 1e-4 * distances.shape[1] * variances[:, :1] + 1e-300)
     return variances[:, 1:] / variances[:, :-1]

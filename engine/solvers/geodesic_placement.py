@@ -10,7 +10,7 @@ from ..geometry.align import centred
 from ..geometry.neighbours import nearest
 from ..geometry.space import Space
 from ..records import record
-from .placement import across_folds
+from .placement import parted_on_map
 
 # An axis with less than this share of the widest one's variance is too thin to triangulate on.
 _THIN = 0.003
@@ -30,7 +30,7 @@ class ByGeodesics:
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
         near = nearest(fitted, rows, self.k)
-        distances = np.where(across_folds(near, coords), 1e15, np.maximum(near.distances, 1e-30))
+        distances = np.where(parted_on_map(near, coords), 1e15, np.maximum(near.distances, 1e-30))
         shares = (distances[:, :1] / distances) ** 2
         shares /= shares.sum(axis=1, keepdims=True)
         steps, blend = (part.astype(self.geodesics.dtype) for part in (distances, shares))

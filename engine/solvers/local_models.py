@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, Table, is_sparse
+from ..geometry.align import double_centred
 from ..geometry.graph import Graph
 from ..geometry.neighbours import neighbours
 from ..geometry.space import Space
@@ -35,9 +36,7 @@ def curvature_cost(space: Space, k: int, dims: int) -> Table:
     first, second = np.triu_indices(dims)
 
     def hessian(gram: Array) -> Array:
-        gram = gram - gram.mean(axis=1, keepdims=True)
-        gram -= gram.mean(axis=2, keepdims=True)
-        tangent = np.linalg.eigh(gram)[1][..., -dims:]
+        tangent = np.linalg.eigh(double_centred(gram))[1][..., -dims:]
         terms = [
             np.ones((len(gram), k + 1, 1)),
             tangent,

@@ -48,7 +48,7 @@ class ByNeighbours:
         scale = np.maximum(near.distances[:, -1:], 1e-150)
         closeness = 1 / np.maximum(near.distances / scale, 1e-9) ** 2
         if self.folded:
-            closeness[across_folds(near, coords)] = 1e-12
+            closeness[parted_on_map(near, coords)] = 1e-12
         if fitted.euclidean and not is_sparse(rows):
             offsets = (fitted.points[near.rows] - rows[:, None]) / scale[:, None]
             # The penalty on far neighbours keeps a row from being flung outside them.
@@ -59,7 +59,7 @@ class ByNeighbours:
         )
 
 
-def across_folds(near: Neighbours, coords: Array) -> Array:
+def parted_on_map(near: Neighbours, coords: Array) -> Array:
     """A mask of the neighbours that an unrolled map puts far from the nearest one."""
     apart = np.linalg.norm(coords[near.rows] - coords[near.rows[:, :1]], axis=2)
     return apart > 3 * (near.distances + near.distances[:, :1])
