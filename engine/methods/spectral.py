@@ -192,8 +192,9 @@ def diffusion_maps(
         modes, rates = _slowest_modes(*walk, task.dims)
         fading = (1 - rates) ** time
         # After a long walk on few rows, every axis would round to nothing.
-        lost = np.abs(fading[0]) < 1e-100
-        return modes * (np.arange(len(rates)) == 0 if lost else fading), 1 - rates
+        if np.abs(fading[0]) < 1e-100:
+            fading = np.eye(len(rates))[0]
+        return modes * fading, 1 - rates
 
     return spectral_layout(task, _neighbours(task, k), solve)
 

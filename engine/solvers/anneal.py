@@ -46,8 +46,9 @@ def anneal(
         rates[pinned] = 0
     rates = rates.astype(pairs.dtype)
     opening = _OPENING if first_step == HOT and iterations >= 5 * len(_OPENING) else ()
-    shown, rounds = _OPENING_SHARE * bool(opening), np.empty(0, np.int64)
+    shown, rounds = 0.0, np.empty(0, np.int64)
     if opening:
+        shown = _OPENING_SHARE
         axes, rounds = _best_opening(pairs, axes, rates, step, pilots, rng)
     yield axes, 0.0
     ends = np.cumsum((0, *opening))

@@ -45,7 +45,7 @@ class Pairs:
         )
         self._targets = np.empty((count, count // 2), self.dtype)
         # Distinct points are never at distance zero, though single precision may say so.
-        floor = 0.0 if space.points is None else 1e-9 * (self.dtype is np.float32)
+        floor = 1e-9 if space.points is not None and self.dtype is np.float32 else 0.0
 
         def pack(rows: slice) -> float:
             panel = shuffled.block(rows, slice(rows.start, count))

@@ -86,7 +86,7 @@ def test_map_is_finite_and_repeatable_and_leaves_the_input_alone(name, dims):
     if dims > METHODS[name].dims[1]:
         with pytest.raises(LowdimError, match="2-D"):
             embed(labelled(points), name, dims=dims)
-        return
+        pytest.skip(f"it makes no {dims}-D map, and says so")
 
     frames = list(iterate(labelled(points), name, dims=dims, seed=3))
     result = embed(labelled(points), name, dims=dims, seed=3)
@@ -149,7 +149,7 @@ def test_two_far_groups_are_all_mapped_without_collapse(name):
 
 def test_more_neighbours_than_rows_are_refused_with_the_most(name):
     if "k" not in METHODS[name].parameters:
-        return
+        pytest.skip("it has no K")
     rows = 8 if name == "hessian-lle" else 6
     assert np.isfinite(embed(gaussian(rows, 4), name, k=rows - 1).coords).all()
     for k in (rows, 50):
@@ -169,7 +169,7 @@ def test_more_neighbours_than_rows_are_refused_with_the_most(name):
 )
 def test_matrix_that_no_map_can_keep_is_still_mapped(name, matrix):
     if METHODS[name].needs_columns:
-        return
+        pytest.skip("it needs columns, so it maps no matrix")
     if result := mapped_unless_too_small(matrix, name, metric="precomputed"):
         assert result.coords.shape == (len(matrix), 2)
         assert np.isfinite(result.coords).all()
