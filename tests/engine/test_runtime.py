@@ -23,7 +23,10 @@ MB = 10**6
 def run_python(folder, *parts, **environment):
     """In a file, as Numba caches nothing else."""
     script = folder / "script.py"
-    script.write_text("\n".join(map(dedent, parts)))
+    text = "\n".join(map(dedent, parts))
+    # To an older Numba, a file that is written again has changed.
+    if not script.exists() or script.read_text() != text:
+        script.write_text(text)
     done = subprocess.run(
         [sys.executable, script],
         env=os.environ | environment,
