@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
-from lowdim.gui.app import make_application
-from lowdim.gui.window import MainWindow
+from lowdim.gui.shell.application import make_application
+from lowdim.gui.shell.window import MainWindow
 
 
 class _PaintWatch(QObject):
@@ -75,9 +75,9 @@ class Driver:
         return seconds
 
     def run(self, method: str, **params: Any) -> None:
-        self.window.workbench.method_panel.show_params(method, params)
-        self.window.workbench.runs.run()
+        self.window.workbench.model.settings.use(method, params)
+        self.window.workbench.commands.runs.run()
 
     def close(self) -> None:
-        self.window.workbench.document.close()
+        self.window.workbench.commands.keeping.may_close = lambda _close: True
         self.window.close()

@@ -8,13 +8,14 @@ if __name__ != "lowdim.engine":
     raise ImportError("Import this package as lowdim.engine.")
 
 if TYPE_CHECKING:
+    from .core.embedding import Embedding, Frame
+    from .core.run import embed, iterate
     from .data.dataset import Dataset
-    from .data.load import join_labels, load
     from .data.samples import sample
-    from .embedding import Embedding, Frame
     from .errors import LowdimError
     from .quality.score import score
-    from .run import embed, iterate
+    from .quality.sweep import sweep
+    from .reading.load import join_labels, load
     from .saving.project import open_project, save_project
 
 __all__ = [
@@ -30,22 +31,24 @@ __all__ = [
     "sample",
     "save_project",
     "score",
+    "sweep",
 ]
 
 # Names are imported on first use, so that the window can open before Numba is loaded.
 _HOMES = {
     "Dataset": ".data.dataset",
-    "Embedding": ".embedding",
-    "Frame": ".embedding",
+    "Embedding": ".core.embedding",
+    "Frame": ".core.embedding",
     "LowdimError": ".errors",
-    "embed": ".run",
-    "iterate": ".run",
-    "join_labels": ".data.load",
-    "load": ".data.load",
+    "embed": ".core.run",
+    "iterate": ".core.run",
+    "join_labels": ".reading.load",
+    "load": ".reading.load",
     "open_project": ".saving.project",
     "sample": ".data.samples",
     "save_project": ".saving.project",
     "score": ".quality.score",
+    "sweep": ".quality.sweep",
 }
 
 

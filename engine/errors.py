@@ -1,5 +1,7 @@
 """The one kind of refusal."""
 
+from .wording import valid_text
+
 
 class LowdimError(Exception):
     """A refusal in the user's words: the cause and its place, then the remedy.
@@ -8,5 +10,5 @@ class LowdimError(Exception):
     """
 
     def __init__(self, cause: str, *, remedy: str = "", parameter: str | None = None) -> None:
-        super().__init__(f"{cause} {remedy}".strip())
+        super().__init__(valid_text(f"{cause} {remedy}".strip()))
         self.parameter = parameter

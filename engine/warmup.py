@@ -23,8 +23,8 @@ def start_warm_up() -> subprocess.Popen[bytes]:
 def _exercise() -> None:
     import numpy as np
 
+    from .core.run import embed
     from .quality.assess import assess
-    from .run import embed
 
     rng = np.random.default_rng(0)
     tables = [rng.normal(size=(rows, columns)) for columns in (3, 16) for rows in (500, 40)]

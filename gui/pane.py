@@ -3,25 +3,29 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QTimer, SignalInstance
+from PySide6.QtCore import QTimer, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from .drawing.canvas import Canvas
 from .drawing.figure import Drawing
 from .drawing.points import CROWD
-from .workspace import Workspace
+from .model.model import Model
+from .tasks.jobs import Jobs
 
 
 class View(QFrame):
-    """Observes the workspace. It refreshes once for many changes, and only while it is seen."""
+    """Observes the model. It refreshes once for many changes, and only while it is seen."""
 
+    point_dragged = Signal(int, object)
+    menu_requested = Signal(object)
     # Milliseconds to wait on large data, so that the views do not all hold the window at once.
     lag = 0
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, model: Model, jobs: Jobs) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.model, self.session, self.viewing = model, model.session, model.viewing
+        self.jobs = jobs
         self._stale: dict[Callable[[], Any], None] = {}
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._catch_up_if_seen)
@@ -37,13 +41,22 @@ class View(QFrame):
     def put_off(self, refresh: Callable[[], Any]) -> None:
         self._stale[refresh] = None
         if not self._soon.isActive():
-            self._soon.start(self.lag * (len(self.workspace.data) > CROWD))
+            self._soon.start(self.lag if len(self.session.data) > CROWD else 0)
 
     def catch_up(self) -> None:
         while self._stale:
             refresh = next(iter(self._stale))
             del self._stale[refresh]
             refresh()
+
+    def compute(self, lane: str, work: Callable[[], Any], then: Callable[[Any], Any]) -> None:
+        self.jobs.compute(lane, len(self.session.data), work, then)
+
+    def linked_canvas(self, opengl: bool = True) -> Canvas:
+        canvas = _LinkedCanvas(self.model, opengl)
+        canvas.dragged.connect(self.point_dragged)
+        canvas.menu_requested.connect(self.menu_requested)
+        return canvas
 
     def figures(self) -> dict[str, Drawing]:
         """What this view can put in a figure, by title."""
@@ -57,24 +70,22 @@ class View(QFrame):
             self.catch_up()
 
 
-class LinkedCanvas(Canvas):
-    """A canvas that shares the workspace's hover, selection and tool."""
+class _LinkedCanvas(Canvas):
+    """A canvas that shares the model's hover, selection and tool."""
 
-    def __init__(self, workspace: Workspace, opengl: bool = True) -> None:
-        super().__init__(workspace.describe, opengl)
-        self._workspace = workspace
-        self.hovered.connect(workspace.set_hover)
-        self.picked.connect(workspace.select)
-        self.dragged.connect(workspace.drag_requested)
-        self.menu_requested.connect(workspace.menu_requested)
-        workspace.hover_changed.connect(self._follow)
-        workspace.tool_changed.connect(self._follow)
-        workspace.data_changed.connect(self._empty)
+    def __init__(self, model: Model, opengl: bool) -> None:
+        super().__init__(model.describe, opengl)
+        self._viewing = viewing = model.viewing
+        self.hovered.connect(viewing.set_hover)
+        self.picked.connect(model.session.select)
+        viewing.hover_changed.connect(self._follow)
+        viewing.tool_changed.connect(self._follow)
+        model.session.rows_changed.connect(self._empty)
         self._follow()
 
     def _follow(self) -> None:
-        self.use_tool(self._workspace.tool)
-        self.light(self._workspace.hover)
+        self.use_tool(self._viewing.tool)
+        self.light(self._viewing.hover)
 
     def _empty(self) -> None:
         self.show_scene(None)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lowdim.engine import faults
+from lowdim.engine.runtime import faults
 
 settings.register_profile(
     "quick",

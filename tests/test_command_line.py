@@ -41,13 +41,15 @@ def test_embed_writes_what_the_api_gives(table, capsys):
     assert_array_equal([[float(cell) for cell in row[2:]] for row in rows], expected)
 
 
-def test_inspect_methods_score_and_compare_speak_json(table, capsys):
+def test_inspect_methods_score_sweep_and_compare_speak_json(table, capsys):
     def answer(*words):
         assert main([*words, "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     assert answer("inspect", table, "--role", "salt=label")["columns"] == ["depth", "width"]
     assert answer("methods")[0]["name"] == "sammon"
+    swept = answer("sweep", table, "--method", "pca", "--values", "1,3")
+    assert [one["dims"] for one in swept] == [1, 3] and swept[1]["sammon_stress"] < 1e-9
     main(["embed", table, "--method", "pca", "--out", "map.parquet"])
     assert answer("score", table, "map.parquet") == pytest.approx(
         score(load(table), load("map.parquet").values)
@@ -78,7 +80,15 @@ def test_a_refusal_is_one_line_and_status_2(table, capsys, words, cause):
 
 
 @pytest.mark.parametrize(
-    "words", ["", "embed --method isomap --help", "score --help", "methods", "inspect t.csv"]
+    "words",
+    [
+        "",
+        "embed --method isomap --help",
+        "score --help",
+        "methods",
+        "inspect t.csv",
+        "sweep t.csv --method isomap --vary k",
+    ],
 )
 def test_help_and_listings_print(table, capsys, words):
     try:

@@ -15,7 +15,7 @@ from sklearn.manifold import LocallyLinearEmbedding, SpectralEmbedding, trustwor
 from lowdim.engine import embed
 from lowdim.engine.arrays import Array
 from lowdim.engine.data.coerce import as_dataset
-from lowdim.engine.threads import THREADS
+from lowdim.engine.runtime.threads import THREADS
 
 from ..inputs import digits, fashion, mixture, swiss_roll
 from ..timing import Row, timed

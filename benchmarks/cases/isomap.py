@@ -9,10 +9,10 @@ from sklearn.manifold import Isomap
 
 from lowdim.engine import embed
 from lowdim.engine.arrays import Array
+from lowdim.engine.core.request import make_request
+from lowdim.engine.core.run import start_run
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.preparing.cache import PreparedCache
-from lowdim.engine.request import make_request
-from lowdim.engine.run import start_run
 
 from ..inputs import fashion, swiss_roll
 from ..timing import Row, timed

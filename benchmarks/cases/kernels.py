@@ -11,9 +11,9 @@ from lowdim.engine.geometry.geodesics import LANES, Paths
 from lowdim.engine.geometry.graph import neighbour_graph
 from lowdim.engine.geometry.neighbours import neighbours
 from lowdim.engine.geometry.space import Space
+from lowdim.engine.optimise.pairs import Pairs
 from lowdim.engine.preparing.prepare import prepare
-from lowdim.engine.solvers.pairs import Pairs
-from lowdim.engine.threads import serial_blas
+from lowdim.engine.runtime.threads import serial_blas
 
 from ..inputs import fashion, swiss_roll
 from ..timing import Row, timed

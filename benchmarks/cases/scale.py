@@ -11,10 +11,10 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 from lowdim.engine import Dataset, embed, iterate
+from lowdim.engine.core.registry import all_methods
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.geometry.neighbours import nearest, neighbours
 from lowdim.engine.preparing.prepare import prepare
-from lowdim.engine.registry import all_methods
 
 from ..inputs import fashion, mixture
 from ..timing import Row, in_new_process, peak_gigabytes, timed

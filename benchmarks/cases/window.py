@@ -18,7 +18,9 @@ from ..timing import Row, in_new_process, peak_gigabytes, timed
 _LONGEST_STALL = 0.1
 _LEAVE_WHEN_PAINTED = "import os; {}.paintEvent = lambda *_: os._exit(0); "
 _OURS = (
-    "from lowdim.gui import app; " + _LEAVE_WHEN_PAINTED.format("app.MainWindow") + "app.main([])"
+    "from lowdim.gui import app; from lowdim.gui.shell.window import MainWindow; "
+    + _LEAVE_WHEN_PAINTED.format("MainWindow")
+    + "app.main([])"
 )
 _BARE = (
     "import pyqtgraph as pg; "
@@ -48,9 +50,9 @@ def _cold_start(cache: str) -> list[Row]:
     driver, child = Driver(), start_warm_up()
     driver.window.open_sample("swiss-roll")
     driver.until(
-        lambda: driver.window.pages.currentIndex() and driver.window.workbench.workspace.shown
+        lambda: driver.window.pages.currentIndex() and driver.window.workbench.model.session.shown
     )
-    driver.until(lambda: driver.window.workbench.workspace.shown.iteration > 0)
+    driver.until(lambda: driver.window.workbench.model.session.shown.iteration > 0)
     seconds, remark = time.perf_counter() - began, f"longest stall {1000 * driver.stall:.0f} ms"
     child.kill()
     driver.close()
@@ -64,7 +66,7 @@ def _everyday_use(source: Path, size: str) -> list[Row]:
 
     from lowdim.gui.drawing.canvas import Tool
     from lowdim.gui.drawing.figure import Page
-    from lowdim.gui.records import Snapshot
+    from lowdim.gui.drawing.frames import Snapshot
 
     from ..driver import Driver
 
@@ -72,7 +74,7 @@ def _everyday_use(source: Path, size: str) -> list[Row]:
     window = driver.window
     driver.settle()
     bench, jobs = window.workbench, window.jobs
-    workspace, canvas = bench.workspace, bench.map.canvas
+    session, viewing, canvas = bench.model.session, bench.model.viewing, bench.map.canvas
     bench.transport.hurry.trigger()
 
     def measure(
@@ -104,46 +106,49 @@ def _everyday_use(source: Path, size: str) -> list[Row]:
         measure(f"export {suffix}", do)
 
     def lasso() -> None:
-        workspace.set_tool(Tool.LASSO)
+        viewing.set_tool(Tool.LASSO)
         middle, left = canvas.rect().center(), Qt.MouseButton.LeftButton
         QTest.mousePress(canvas, left, pos=middle)
         for corner in (QPoint(150, 0), QPoint(150, 120), QPoint(0, 120)):
             QTest.mouseMove(canvas, middle + corner)
         QTest.mouseRelease(canvas, left, pos=middle)
 
-    measure("open a CSV", partial(window.open_file, source), lambda: bench.document.is_open)
+    measure("open a CSV", partial(window.open_file, source), lambda: bench.model.document.is_open)
     for method in ("pca", "isomap", "som", "sammon"):
-        measure(f"run {method}", partial(driver.run, method), lambda: not bench.runner.worker)
-    coords, count = workspace.shown.coords, len(workspace.data)
+        measure(f"run {method}", partial(driver.run, method), lambda: not bench.tasks.runner.worker)
+    coords, count = session.shown.coords, len(session.data)
     moving = [
         Snapshot(0, coords + np.random.default_rng(n).normal(0, 0.01, coords.shape)) for n in (0, 1)
     ]
     frames(
         "draw moving points",
-        lambda n: workspace.show(moving[n % 2]),
+        lambda n: session.show(moving[n % 2]),
         1 / 30 if count <= 10**5 else None,
     )
     frames("pan", lambda _: (canvas.camera.pan(2, 0, canvas.view().rect), canvas.redraw()), 1 / 15)
     frames(
         "hover",
-        lambda n: workspace.set_hover(canvas.row_at(QPointF(*canvas.page()[n].tolist()))),
+        lambda n: viewing.set_hover(canvas.row_at(QPointF(*canvas.page()[n].tolist()))),
         None,
     )
     measure("lasso", lasso)
-    measure("recolour", partial(workspace.recolour, ("column", "m1")))
+    measure("recolour", partial(viewing.change, colour_by=("column", "m1")))
     for tab in ("Shepard", "Dimension", "Selection", "Table"):
         measure(f"show the {tab} tab", partial(bench.show_tab, tab))
     header = bench.tab("Table").table.horizontalHeader()
     measure(
         "sort the table by name", partial(header.setSortIndicator, 0, Qt.SortOrder.DescendingOrder)
     )
-    export(".csv", bench.exports.coordinates.trigger)
+    export(".csv", bench.commands.exports.coordinates.trigger)
     for suffix in (".png", ".pdf"):
-        export(suffix, lambda: bench.exports.save_figure(bench.map.figures()["Map"], Page(), "map"))
-    export(".lowdim", bench.document.save)
+        export(
+            suffix,
+            lambda: bench.commands.exports.save_figure(bench.map.figures()["Map"], Page(), "map"),
+        )
+    export(".lowdim", bench.commands.keeping.save)
     driver.run("nonmetric-mds")
     driver.pause(0.1 if count < 10**4 else 1)
-    measure("stop a run", bench.runner.stop, lambda: not bench.runner.worker, 0.5)
+    measure("stop a run", bench.tasks.runner.stop, lambda: not bench.tasks.runner.worker, 0.5)
     driver.close()
     found[0] = replace(
         found[0], remark=f"{found[0].remark}; peak over all these jobs {peak_gigabytes():.1f} GB"

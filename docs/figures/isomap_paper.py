@@ -11,8 +11,8 @@ from scipy.spatial import procrustes
 
 from lowdim.engine import Embedding, embed
 from lowdim.engine.arrays import Array
+from lowdim.engine.core.exhibits import Links
 from lowdim.engine.data.samples import sample
-from lowdim.engine.exhibits import Links
 
 IMAGES = Path(__file__).parents[1] / "images"
 TEXTBOOK = {"geodesics": "shortest-path"}

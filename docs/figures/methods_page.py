@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from lowdim.engine import embed
+from lowdim.engine.core.exhibits import Arrows, Cells, Links, Markers
+from lowdim.engine.core.parameters import Parameter
+from lowdim.engine.core.registry import Method, all_methods
+from lowdim.engine.core.request import PREPARATION, SHARED
 from lowdim.engine.data.samples import SAMPLES, sample
-from lowdim.engine.exhibits import Arrows, Cells, Links, Markers
-from lowdim.engine.parameters import Parameter
-from lowdim.engine.preparing.prepare import PREPARATION
-from lowdim.engine.registry import Method, all_methods
-from lowdim.engine.request import SHARED
 
 PAGE = Path(__file__).parents[1] / "methods.md"
 PICTURES = "images/methods"

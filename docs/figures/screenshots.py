@@ -13,7 +13,8 @@ IMAGES = Path(__file__).parent.parent / "images"
 def main() -> None:
     driver = Driver()
     window = driver.window
-    bench, workspace = window.workbench, window.workbench.workspace
+    bench = window.workbench
+    session, viewing = bench.model.session, bench.model.viewing
 
     def shoot(name: str) -> None:
         driver.settle()
@@ -29,8 +30,8 @@ def main() -> None:
     shoot("window")
 
     show("iris")
-    workspace.select(np.array(workspace.data.labels["species"]) == "virginica")
-    workspace.set_layer("Group hulls", True)
+    session.select(np.array(session.data.labels["species"]) == "virginica")
+    viewing.set_layer("Group hulls", True)
     bench.show_tab("Selection")
     shoot("tutorial-select")
 
@@ -38,15 +39,13 @@ def main() -> None:
     for method in ("classical-mds", "isomap"):
         driver.run(method)
         driver.settle()
-    along = np.array(workspace.data.labels["along the roll"])
-    workspace.select(
-        np.isin(np.arange(len(along)), [np.abs(along - at).argmin() for at in (10, 55)])
-    )
+    along = np.array(session.data.labels["along the roll"])
+    session.select(np.isin(np.arange(len(along)), [np.abs(along - at).argmin() for at in (10, 55)]))
     bench.show_tab("Quality")
     shoot("tutorial-path")
 
-    workspace.select(np.zeros(len(along), bool))
-    workspace.show_gallery(workspace.runs)
+    session.select(np.zeros(len(along), bool))
+    viewing.show_gallery(session.runs)
     bench.show_tab("Compare")
     shoot("tutorial-compare")
     driver.close()

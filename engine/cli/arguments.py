@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ..core.parameters import Parameter, spelled
 from ..data.dataset import Dataset
 from ..errors import LowdimError
-from ..parameters import Parameter, spelled
 from ..saving.files import is_project
 
 if TYPE_CHECKING:
+    from ..core.registry import Method
     from ..saving.project import Project
 
 _READING = {
@@ -64,7 +65,7 @@ def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
 
         project = open_project(args.file)
         return project.data, project
-    from ..data.load import load
+    from ..reading.load import load
 
     roles: Any = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in args.role or ()}
     options = {name: getattr(args, name) for name in (*_READING, "transpose")}
@@ -79,6 +80,18 @@ def add_parameters(parser: Parser, title: str, parameters: Mapping[str, Paramete
         words = f"{parameter.info.help}{allowed} Default: {spelled(parameter.default)}."
         action = argparse.BooleanOptionalAction if switch else "store"
         group.add_argument(flag, action=action, help=words.replace("%", "%%"))
+
+
+def add_method(parser: Parser, words: list[str]) -> "Method":
+    """The method is read first, as it decides which other options there are."""
+    from ..core.registry import DEFAULT_METHOD, find_method
+
+    chooser = Parser(parser.prog, "")
+    for one in (chooser, parser):
+        tip = f"default: {DEFAULT_METHOD}; give it with --help to see its options"
+        one.add_argument("--method", default=DEFAULT_METHOD, help=tip)
+    given, _ = chooser.parse_known_args([word for word in words if word not in ("-h", "--help")])
+    return find_method(given.method)
 
 
 def add_categories(parser: Parser) -> None:

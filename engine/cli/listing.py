@@ -41,8 +41,8 @@ def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
 
 
 def methods_command(parser: Parser, words: list[str], _plot: object) -> None:
-    from ..registry import all_methods
-    from ..request import parameters_for
+    from ..core.registry import all_methods
+    from ..core.request import parameters_for
 
     parser.add_argument("--json", action="store_true")
     as_json, methods = parser.parse_args(words).json, all_methods().values()

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from ..errors import LowdimError
-from ..faults import InternalFault, explained, start_logging
+from ..runtime.faults import InternalFault, explained, start_logging
 from .arguments import Parser
 from .terminal import print_table, tell
 
@@ -22,8 +22,9 @@ _COMMANDS = {
     "embed": (".mapping", "Map a file, and write the coordinates or a figure."),
     "inspect": (".listing", "Show what was read from a file, and the notes."),
     "methods": (".listing", "List the methods."),
-    "score": (".mapping", "Measure how faithful a map is to the data."),
-    "compare": (".mapping", "Run the methods that suit a file, and rank them."),
+    "score": (".judging", "Measure how faithful a map is to the data."),
+    "compare": (".judging", "Run the methods that suit a file, and rank them."),
+    "sweep": (".judging", "Run one method over a range of a parameter's values."),
 }
 
 

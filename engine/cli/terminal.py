@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ..progress import listening
+from ..runtime.progress import listening
 
 _QUIET_SECONDS = 0.5
 

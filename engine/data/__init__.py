@@ -1,1 +1,1 @@
-"""Data sets: reading them, and preparing their rows for a method."""
+"""The data in memory: a Dataset, its rows and labels, and the samples. Nothing about files."""

@@ -15,7 +15,7 @@ def least_fill_value(values: Array) -> float:
     Measurements in small units are huge too, but they differ from each other, and have no ordinary
     values far below them.
     """
-    sizes = np.abs(values[~np.isnan(values)])
+    sizes = np.abs(values[np.isfinite(values)])
     huge, ordinary = np.unique(sizes[sizes >= HUGE]), sizes[sizes < HUGE].max(initial=0)
     stands_apart = 0 < len(huge) <= _MOST_KINDS and 0 < ordinary < huge[0] / _GAP
     return float(huge[0]) if stands_apart else np.inf

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import Array, Table, dense
 from ..errors import LowdimError
-from ..memory import require_memory
-from ..progress import report
+from ..runtime.memory import require_memory
+from ..runtime.progress import report
 from ..wording import counted
+from .fill_values import HUGE, least_fill_value
 
 SIMILARITY_RULES = {
     "subtract": "the largest similarity minus the similarity",
@@ -30,7 +31,9 @@ def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[
     """
     if _needs_no_repair(matrix):
         return matrix, []
+    matrix, emptied = _without_fill_values(matrix, names)
     result, notes = _symmetric(matrix, names)
+    notes = emptied + notes
     noise = NOISE * _largest(result)
     if (off := np.abs(result.diagonal()) > noise).any():
         notes.append(
@@ -46,12 +49,27 @@ def checked_distances(matrix: Table, names: Sequence[str]) -> tuple[Array, list[
     return result, notes
 
 
+def _without_fill_values(matrix: Table, names: Sequence[str]) -> tuple[Table, list[str]]:
+    values = dense(matrix)
+    if np.fmax.reduce(values, axis=None, initial=0) < HUGE or values.shape != (len(names),) * 2:
+        return values, []
+    filled = np.isfinite(values) & (values >= least_fill_value(values))
+    if not filled.any():
+        return values, []
+    row, column = np.argwhere(filled)[0]
+    note = (
+        f"{values[row, column]:g} stands for no distance, so those pairs count as missing, "
+        f'the first being "{names[row]}" and "{names[column]}".'
+    )
+    return np.where(filled, np.nan, values), [note]
+
+
 def _needs_no_repair(matrix: Table) -> bool:
     """One pass in memory order: a symmetric matrix multiplies a random vector alike both ways."""
     plain = isinstance(matrix, np.ndarray) and matrix.dtype == float and matrix.flags.c_contiguous
     if not plain or len(matrix) < 4 * TILE or matrix.shape != (len(matrix), len(matrix)):
         return False
-    from ..threads import in_parallel, spans  # Small files are read without loading Numba.
+    from ..runtime.threads import in_parallel, spans
 
     probe = np.random.default_rng(0).uniform(1, 2, len(matrix))
 
@@ -60,7 +78,8 @@ def _needs_no_repair(matrix: Table) -> bool:
         gaps = np.zeros(len(matrix))
         for top in range(part.start, part.stop, 8):
             rows = slice(top, min(top + 8, part.stop))
-            gaps[rows] += matrix[rows] @ probe if matrix[rows].min() >= 0 else np.nan
+            sums = matrix[rows] @ probe
+            gaps[rows] += sums if matrix[rows].min() >= 0 and sums.max() < HUGE else np.nan
             gaps -= probe[rows] @ matrix[rows]
         return np.nan_to_num(gaps, nan=np.inf, posinf=np.inf, neginf=np.inf)
 

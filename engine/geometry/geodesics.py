@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..compiled import fast_kernel, index, kernel
 from ..errors import LowdimError
-from ..threads import in_parallel, spans
+from ..runtime.compiling import fast_kernel, index, kernel
+from ..runtime.threads import in_parallel, spans
 from .graph import Graph
 
 LANES = 64

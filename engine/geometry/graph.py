@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from ..compiled import index, kernel
-from ..memory import require_memory
-from ..threads import in_parallel, spans
+from ..runtime.compiling import index, kernel
+from ..runtime.memory import require_memory
+from ..runtime.threads import in_parallel, spans
 from ..wording import counted
 from .neighbours import neighbours
 from .space import Space

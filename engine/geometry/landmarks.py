@@ -1,11 +1,13 @@
 """Choosing the rows that stand for a data set too large to map exactly."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..arrays import Array, is_sparse
-from ..progress import report
-from ..threads import in_parallel, spans
-from .components import project
+from ..linalg.pca import project
+from ..runtime.progress import report
+from ..runtime.threads import in_parallel, spans
 from .space import PointSpace, Space
 
 _SKETCH_COLUMNS = 32
@@ -55,3 +57,9 @@ def _sketch(space: Space, rng: np.random.Generator) -> Space:
     directions = rng.standard_normal((points.shape[1], _SKETCH_COLUMNS))
     sketched = project(points, np.zeros(points.shape[1]), directions)
     return PointSpace(sketched, "euclidean", space.weights)
+
+
+@lru_cache(16)
+def fixed_sample(count: int, most: int) -> Array:
+    """A fixed sample: evenly spaced rows could all fall on one line of a grid."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])

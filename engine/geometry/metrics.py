@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array, Table, is_sparse
-from ..compiled import fast_kernel, index
+from ..runtime.compiling import fast_kernel, index
 
 Metric = Literal[
     "euclidean",

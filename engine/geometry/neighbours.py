@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, Table, is_sparse
-from ..compiled import index, kernel
 from ..errors import LowdimError
-from ..threads import in_parallel, spans
+from ..runtime.compiling import index, kernel
+from ..runtime.threads import in_parallel, spans
 from ..wording import counted
-from . import approximate
+from . import approximate_neighbours as approximate
 from .space import Space
 
 _TREE_COLUMNS = 6

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..arrays import Array, Table, is_sparse
-from ..compiled import index, kernel
-from ..memory import require_memory
-from ..threads import in_parallel, spans
+from ..runtime.compiling import index, kernel
+from ..runtime.memory import require_memory
+from ..runtime.threads import in_parallel, spans
 from .metrics import Metric, between, row_sizes
 
 T = TypeVar("T")

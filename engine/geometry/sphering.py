@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from .components import principal_components
+from ..linalg.pca import principal_components
 from .space import Space
 
 

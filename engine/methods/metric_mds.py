@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from ..registry import method
-from ..solvers.starts import Iterations, Start, Starts
-from ..solvers.stress import minimise_stress
-from ..task import Layout, Task
+from ..core.registry import method
+from ..core.task import Layout, Task
+from ..optimise.starts import Iterations, Start, Starts
+from ..optimise.stress import minimise_stress
 
 
 @method(

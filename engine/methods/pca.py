@@ -1,10 +1,10 @@
 import numpy as np
 
-from ..exhibits import Arrows, Chart
-from ..geometry.components import principal_components
-from ..registry import method
-from ..solvers.placement import ByProjection
-from ..task import Layout, Task
+from ..core.exhibits import Arrows, Chart
+from ..core.registry import method
+from ..core.task import Layout, Task
+from ..linalg.pca import principal_components
+from ..placement.linear import ByProjection
 
 _CHARTED = 5
 

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset
 from ..data.fill_values import HUGE, least_fill_value
 from ..errors import LowdimError
 from ..records import record
-from ..threads import in_parallel, spans
+from ..runtime.threads import in_parallel, spans
 from ..wording import counted, listed
 
 

@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..data.rows import some_rows
 from ..errors import LowdimError
-from ..progress import report
+from ..runtime.progress import report
 from .prepare import Prepared, prepare
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Table, dense, is_sparse
-from ..threads import in_parallel, spans
+from ..runtime.threads import in_parallel, spans
 
 _JOINED = 32
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Array, Table, dense
 from ..data.row_map import RowMap
-from ..geometry.components import project
-from ..threads import spans
+from ..linalg.pca import project
+from ..runtime.threads import spans
 
 # Prepared rows are of about size 1.
 _TOLERANCE = 1e-12

@@ -9,8 +9,8 @@ from ..arrays import Array, Table, dense, is_sparse, stored
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from ..geometry.metrics import SPARSE_METRICS, Metric
-from ..memory import require_memory
 from ..records import record
+from ..runtime.memory import require_memory
 from ..wording import counted, listed
 from .blanks import Filling, choose_filling, filling_notes, first_cell, may_have_blanks
 from .columns import ColumnStats

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Table, is_sparse, stored
 from ..records import record
-from ..threads import in_parallel
+from ..runtime.threads import in_parallel
 from .columns import chunks, divided
 
 

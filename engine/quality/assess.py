@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..compiled import fast_kernel, index
 from ..geometry.neighbours import neighbours
 from ..geometry.space import PointSpace, Space
+from ..optimise.monotone_ranking import Ranking
 from ..preparing.prepare import Prepared
-from ..solvers.monotone_ranking import Ranking
-from ..threads import in_parallel, serial_blas, spans
+from ..runtime.compiling import fast_kernel, index
+from ..runtime.threads import in_parallel, serial_blas, spans
 from ..wording import counted
 from . import neighbourhoods
 from .measures import MEASURES

@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array
-from ..exhibits import Chart
+from ..core.exhibits import Chart
 from ..geometry.graph import neighbour_graph
-from ..geometry.graph_choice import neighbour_counts, try_graphs
-from ..geometry.graph_survey import Survey, some_rows
+from ..geometry.landmarks import fixed_sample
 from ..geometry.neighbours import neighbours
 from ..geometry.space import Space
-from ..geometry.transport_planes import find_sheet
+from ..methods.isomap.choice import neighbour_counts, try_graphs
+from ..methods.isomap.survey import Survey
+from ..methods.isomap.tangent_planes import find_sheet
 from ..preparing.prepare import Prepared
-from ..threads import serial_blas
+from ..runtime.threads import serial_blas
+from ..wording import counted
 
 _ROWS = 3_000
 _LEAST_ROWS = 8
@@ -44,7 +46,7 @@ def intrinsic_dimension(prepared: Prepared) -> Dimension:
         return Dimension(math.nan, math.nan, None, None, f"An estimate needs {need}.", notes)
     if len(space) > _ROWS:
         notes.append(f"Estimated on a fixed sample of {_ROWS:,} of {len(space):,} distinct rows.")
-        space = space.take(some_rows(len(space), _ROWS))
+        space = space.take(fixed_sample(len(space), _ROWS))
     sizes = neighbour_counts(space)
     radii = neighbours(space, min(max(_NEIGHBOURS, *sizes), len(space) - 1)).distances
     radii = radii[radii[:, 0] > 0, : min(_NEIGHBOURS, len(space) // 2)]
@@ -104,9 +106,7 @@ def _elbow(residuals: Array) -> int:
 
 def _verdict(local: float, held: Array, residuals: Array) -> str:
     count = 0 if math.isnan(local) else max(1, round(local))
-    opening = f"At close range the data has about {count} dimension{'s' * (count > 1)}. " * (
-        count > 0
-    )
+    opening = f"At close range the data has about {counted(count, 'dimension')}. " if count else ""
     two, three = residuals[1:3]
     if held[1] and count <= 2:
         return f"{opening}Two axes can hold it, with a method that unrolls it if it is curved."

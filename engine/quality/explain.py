@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Array, Table, is_sparse
 from ..data.dataset import Dataset
 from ..errors import LowdimError
-from ..geometry.align import with_dims
-from ..threads import in_parallel, serial_blas, spans
+from ..linalg.axes import with_dims
+from ..runtime.threads import in_parallel, serial_blas, spans
 from .pairing import checked_coords, unit_sized
 
 # Past this many rows the F test gives the permutation test's answer, at no cost.

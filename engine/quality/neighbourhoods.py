@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..compiled import index, kernel
 from ..geometry.ranks import QM_WIDE, topology_qm
+from ..runtime.compiling import index, kernel
 
 KEYS = ("trustworthiness", "continuity", "rnx_auc", "topology_qm")
 _ROW_BITS = 20

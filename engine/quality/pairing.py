@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, dense
-from ..compiled import fast_kernel, index
 from ..data.coerce import as_numbers
 from ..data.dataset import Dataset
 from ..errors import LowdimError
-from ..geometry.graph_survey import some_rows
+from ..geometry.landmarks import fixed_sample
 from ..geometry.space import MatrixSpace, PointSpace, Space
 from ..preparing.prepare import Prepared
+from ..runtime.compiling import fast_kernel, index
 from ..wording import counted
 
 # A measure of more rows than this is taken on a fixed sample of so many.
@@ -64,10 +64,10 @@ def unit_sized(coords: Array) -> tuple[Array, float]:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Twins stay separate rows here, as a map from elsewhere may put them apart."""
+    """Duplicates stay separate rows here, as a map from elsewhere may put them apart."""
 
     rows: Array  # input row numbers
-    sets: Array  # equal for twins
+    sets: Array  # equal for duplicates
     data: Space
     map: Space
     mapped: int  # how many rows the sample was taken from
@@ -75,7 +75,7 @@ class Pairing:
     @staticmethod
     def of(prepared: Prepared, coords: Array, most: int) -> "Pairing":
         rows = mapped_rows(prepared, coords)
-        mapped, rows = len(rows), rows[some_rows(len(rows), most)]
+        mapped, rows = len(rows), rows[fixed_sample(len(rows), most)]
         points, size = unit_sized(coords[rows])
         on_map = PointSpace(points, "euclidean", np.ones(len(rows)), size)
         sets = prepared.rows.targets[rows]
@@ -94,7 +94,7 @@ class Pairing:
     def blocks(self, rows: slice) -> tuple[Array, Array]:
         """The distances from some rows to all, in the data and on the map."""
         in_data, on_map = self.data.block(rows), self.map.block(rows)
-        if self._has_twins:
+        if self._has_duplicates:
             in_data[self.sets[rows, None] == self.sets] = 0
         if self.data.has_gaps:
             gaps = np.isnan(in_data)
@@ -104,7 +104,7 @@ class Pairing:
         return in_data, on_map
 
     @cached_property
-    def _has_twins(self) -> bool:
+    def _has_duplicates(self) -> bool:
         return len(np.unique(self.sets)) < len(self)
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..arrays import equal_tables
+from ..core.embedding import Embedding
+from ..core.parameters import Param, Parameter, checked_values
+from ..core.request import PREPARATION, preparation_settings
 from ..data.coerce import as_dataset
 from ..data.dataset import Dataset
 from ..data.rereading import has_same_rows
-from ..embedding import Embedding
 from ..errors import LowdimError
-from ..parameters import Param, Parameter, checked_values
 from ..preparing.cache import PreparedCache
 from ..preparing.prepare import Prepared
-from ..request import PREPARATION, preparation_settings
 from ..wording import counted, listed
 from .assess import USUAL_K, assess
 from .measures import MEASURES

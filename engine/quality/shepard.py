@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Array
 from ..geometry.space import PointSpace, Space
+from ..optimise.monotone_ranking import Ranking
 from ..preparing.prepare import Prepared
-from ..solvers.monotone_ranking import Ranking
-from ..threads import in_parallel, serial_blas, spans
+from ..runtime.threads import in_parallel, serial_blas, spans
 from .pairing import Pairing, checked_coords, mapped_rows, unit_sized
 
 _ROWS = 2_000

@@ -6,9 +6,9 @@ Single precision halves that time. The few ranks that it leaves in doubt are set
 import numpy as np
 
 from ..arrays import Array, is_sparse
-from ..compiled import fast_kernel, index
 from ..geometry.space import Space
-from ..threads import in_parallel, spans
+from ..runtime.compiling import fast_kernel, index
+from ..runtime.threads import in_parallel, spans
 from .neighbourhoods import TIED, Tally, nearest_in
 from .pairing import NO_PAIR, Pairing
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import is_sparse
-from ..memory import require_memory
-from ..progress import report
 from ..records import KINDS, TAGS, Malformed, Unknown, built, conforms, fields_of
+from ..runtime.memory import require_memory
+from ..runtime.progress import report
 
 _DOCUMENT = "project.json"
 _LIST_CHUNK = 50_000

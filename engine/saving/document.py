@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis import Analysis
 from ..arrays import Array, equal_tables, is_sparse
+from ..core.analysis import Analysis
+from ..core.embedding import Embedding, Fit
+from ..core.task import Placement
 from ..data.dataset import Dataset
 from ..data.row_map import RowMap
-from ..embedding import Embedding, Fit
-from ..imported import fit_by_neighbours
 from ..preparing.prepare import Prepared, prepare, repeat_preparation
 from ..preparing.recipe import Recipe
 from ..records import Malformed, Unknown, fields_of, record
-from ..task import Placement
+from .imported import fit_by_neighbours
 
 
 @record("preparation")

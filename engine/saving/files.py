@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import LowdimError
-from ..stamps import file_stamp
+from ..runtime.stamps import file_stamp
 
 PROJECT_SUFFIX = ".lowdim"
 ANY_STAMP = "*"

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from ..data.dataset import Dataset
-from ..data.load import load
 from ..errors import LowdimError
+from ..reading.load import load
+from ..wording import shown_name
 from .files import is_project
 from .project import Project, open_project
 
@@ -14,9 +15,9 @@ def read_map(path: str | Path) -> Dataset:
 
 
 def last_map(project: Project, path: str | Path) -> Dataset:
-    title = Path(path).name
+    title = shown_name(Path(path))
     if not project.runs:
         raise LowdimError(f'"{title}" holds no map.', remedy="Give a project with a run in it.")
     coords = project.runs[-1].coords
     axes = [f"dim{axis + 1}" for axis in range(coords.shape[1])]
-    return Dataset("table", coords, project.data.names, axes, title=title, inputs=(Path(path),))
+    return Dataset("table", coords, project.data.names, axes, title=title)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..analysis import Analysis
+from ..core.analysis import Analysis
+from ..core.embedding import Embedding
+from ..core.registry import all_methods
 from ..data.coerce import as_dataset
 from ..data.dataset import Dataset
-from ..embedding import Embedding
 from ..errors import LowdimError
 from ..records import Malformed, built, fields_of
-from ..registry import all_methods
-from ..stamps import file_stamp
+from ..runtime.stamps import file_stamp
 from . import format1
 from .archive import ArchiveReader, ArchiveWriter
 from .document import Document, packed, unpacked

@@ -5,11 +5,11 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 
-from ..embedding import Embedding
+from ..core.embedding import Embedding
+from ..core.registry import method_of
+from ..core.request import PREPARATION, SHARED
 from ..quality.assess import Assessment
 from ..quality.measures import MEASURES
-from ..registry import method_of
-from ..request import PREPARATION, SHARED
 from ..wording import counted
 from .files import replacing
 

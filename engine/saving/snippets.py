@@ -6,13 +6,21 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from ..core.embedding import Embedding
+from ..core.registry import method_of
 from ..data.dataset import Dataset
+from ..runtime.stamps import file_stamp
 
 
-def can_be_written_out(data: Dataset, request: dict[str, Any]) -> bool:
-    """Whether the data can be named, and no parameter is an array."""
-    findable = data.sample or (data.reading and data.reading.path and data.reading.path.is_file())
-    return bool(findable) and not any(hasattr(value, "shape") for value in request.values())
+def can_remake(data: Dataset, result: Embedding) -> bool:
+    """Whether code that names the source of `data`, and the parameters, would give this map."""
+    reading, own = data.reading, result.data
+    is_unchanged = reading and reading.path and file_stamp(reading.path) == reading.stamp
+    has_arrays = any(hasattr(value, "shape") for value in result.request.values())
+    used = own.labels if method_of(result.method).needs_labels else result.fit.prepared.categories
+    has_labels = all(own.labels[name] is data.labels.get(name) for name in used)
+    is_same = own.numbers is data.numbers and has_labels
+    return bool(data.sample or is_unchanged) and is_same and not has_arrays
 
 
 def python_code(data: Dataset, method: str, request: dict[str, Any]) -> str:

@@ -12,9 +12,10 @@ from ..arrays import Array, dense
 from ..data.dataset import Dataset
 from ..data.rows import some_rows
 from ..errors import LowdimError
-from ..memory import require_memory
 from ..preparing.prepare import Prepared
-from ..progress import report
+from ..runtime.memory import require_memory
+from ..runtime.progress import report
+from ..wording import unique_names
 from .files import TABLE_FORMATS, replacing, require_format
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
@@ -24,14 +25,11 @@ _FORMULA = r"^\s*[=+\-@]"
 
 def as_frame(columns: Sequence[tuple[str, Any]]) -> pl.DataFrame:
     """Named columns as a table. A name that is taken gets a number; NaN becomes an empty cell."""
-    named: dict[str, Any] = {}
     # From the right, as the coordinates stand last and must keep their names.
-    for wanted, values in reversed(columns):
-        name, copy = wanted, 1
-        while name in named:
-            name, copy = f"{wanted} ({copy + 1})", copy + 1
-        named[name] = values
-    series = [pl.Series(name, values, strict=False) for name, values in reversed(named.items())]
+    names = unique_names(name for name, _ in reversed(columns))[::-1]
+    series = [
+        pl.Series(name, one[1], strict=False) for name, one in zip(names, columns, strict=True)
+    ]
     return pl.DataFrame([one.fill_nan(None) if one.dtype.is_float() else one for one in series])
 
 

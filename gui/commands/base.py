@@ -1,60 +1,83 @@
-"""What every group of commands has."""
+"""What every group of commands has: the model, its tasks, and a few services of the shell."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QDialog
 
-from ...engine.embedding import Embedding
-from ..widgets import Action
+from ...engine.errors import LowdimError
+from ..drawing.figure import Drawing
+from ..model.model import Model
+from ..tasks.tasks import Tasks
+from ..widgets.builders import Action
 
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+Do = Callable[[], Any]
+
+
+class Shell(Protocol):
+    def tell(self, news: str) -> None: ...
+
+    def complain(self, error: LowdimError, offer: str = "", do: Do | None = None) -> None: ...
+
+    def ask(self, title: str, question: str, *answers: str) -> str:
+        """The answers are names of Qt's standard buttons. The first is the default."""
+        ...
+
+    def ask_to_open(self, title: str) -> Path | None: ...
+
+    def ask_to_save(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None: ...
+
+    def ask_for_text(self, title: str, prompt: str, text: str) -> str: ...
+
+    def show_dialog(self, dialog: QDialog) -> None: ...
+
+    def show_pane(self, title: str, roomy: bool = False) -> Any: ...
+
+    def figures(self) -> dict[str, Drawing]:
+        """What the panes can put in a figure, by title."""
+        ...
 
 
 class Commands(QObject):
     """Each action has a condition, and is enabled while that holds."""
 
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        self.bench, self.workspace, self.window = bench, bench.workspace, bench.main_window
-        self._conditions: dict[Action, Callable[[], Any]] = {}
-        workspace = self.workspace
+    def __init__(self, model: Model, tasks: Tasks, shell: Shell) -> None:
+        super().__init__(model)
+        self.model, self.session, self.shell = model, model.session, shell
+        self.tasks, self.jobs = tasks, tasks.jobs
+        self._conditions: dict[Action, Do] = {}
         for signal in (
-            workspace.current_changed,
-            workspace.runs_changed,
-            workspace.selection_changed,
+            model.document.opened,
+            model.session.current_changed,
+            model.session.runs_changed,
+            model.session.selection_changed,
         ):
             signal.connect(self.update_actions)
 
-    @property
-    def result(self) -> Embedding | None:
-        return self.workspace.current.result if self.workspace.current else None
-
     def has_map(self) -> bool:
-        return self.result is not None
+        return self.session.result is not None
 
     def has_selection(self) -> bool:
-        return bool(self.workspace.selection.any())
+        return bool(self.session.selection.any())
 
-    def add(
-        self,
-        menu: QMenu,
-        text: str,
-        do: Callable[[], Any],
-        keys: Any = "",
-        when: Callable[[], Any] = lambda: True,
-        **look: str,
+    def action(
+        self, text: str, do: Do, keys: Any = "", when: Do = lambda: True, **look: str
     ) -> Action:
-        action = Action(self, text, do, keys, **look)
+        action = Action(self, text, partial(self.attempt, do), keys, **look)
         action.setEnabled(False)
         self._conditions[action] = when
-        menu.insertAction(self.window.file_menu_end, action) if menu is self.window.menus[
-            "File"
-        ] else menu.addAction(action)
         return action
+
+    def attempt(self, do: Do) -> None:
+        """Do something on the GUI thread, and show a refusal as any job's is shown."""
+        try:
+            do()
+        except LowdimError as error:
+            self.shell.complain(error)
 
     def update_actions(self) -> None:
         for action, holds in self._conditions.items():
-            action.setEnabled(self.bench.document.is_open and bool(holds()))
+            action.setEnabled(self.model.document.is_open and bool(holds()))

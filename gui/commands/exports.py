@@ -3,17 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
+from ...engine.core.embedding import Embedding
 from ...engine.errors import LowdimError
 from ...engine.quality.assess import assess, point_errors
 from ...engine.quality.measures import MEASURES
 from ...engine.saving import snippets
-from ...engine.saving.files import TABLE_FORMATS
+from ...engine.saving.files import TABLE_FORMATS, require_no_input
 from ...engine.saving.report import save_report
+from ...engine.wording import shown_name, valid_text
 from ..dialogs.figure import FigureDialog
 from ..drawing.animation import save_gif, some_frames
 from ..drawing.figure import (
@@ -25,99 +27,92 @@ from ..drawing.figure import (
     save_figure,
     scene_drawing,
 )
-from ..layers import map_scene
-from ..places import ask_to_save
-from .base import Commands
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ..drawing.layers import map_scene
+from ..model.model import Model
+from ..model.runs import RunRecord
+from ..tasks.tasks import Tasks
+from .base import Commands, Shell
 
 
 class ExportCommands(Commands):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        file, edit, workspace = self.window.menus["File"], self.window.menus["Edit"], self.workspace
-        file.insertSeparator(self.window.file_menu_end)
-        self.coordinates = self.add(
-            file, "&Export coordinates…", self._coordinates, "Ctrl+E", self.has_map
+    def __init__(
+        self, model: Model, tasks: Tasks, shell: Shell, save_project: Callable[..., None]
+    ) -> None:
+        super().__init__(model, tasks, shell)
+        self._save_project = save_project
+        session, action, has_map = self.session, self.action, self.has_map
+
+        def has_rows() -> bool:
+            return has_map() and self.has_selection()
+
+        def can_remake() -> bool:
+            return bool(has_map() and session.current and session.current.method.can_run)
+
+        self.coordinates = action("&Export coordinates…", self._coordinates, "Ctrl+E", has_map)
+        self.figure = action(
+            "Export a &figure…", self._choose_figure, "Ctrl+Shift+E", picture="image-outline"
         )
-        self.figure = self.add(
-            file, "Export a &figure…", self._choose_figure, "Ctrl+Shift+E", picture="image-outline"
+        self.selected = action(
+            "Export the &selection…", partial(self._coordinates, True), when=has_rows
         )
-        more = QMenu("E&xport more", file)
-        file.insertMenu(self.window.file_menu_end, more)
-        self.selected = self.add(
-            more,
-            "Export the &selection…",
-            partial(self._coordinates, True),
-            when=lambda: self.has_map() and self.has_selection(),
-        )
-        self.add(
-            more,
-            "Selection &with its data…",
-            partial(self._coordinates, True, True),
-            when=self._can_export_rows,
-        )
-        self.add(more, "&Distance matrix…", self._distances)
-        self.add(
-            more,
-            "&Error curve…",
-            self._curve,
-            when=lambda: workspace.current and workspace.current.history.curve,
-        )
-        self.add(more, "Score&board…", self._scoreboard, when=self.has_map)
-        self.add(
-            more,
-            "&Animation of the run…",
-            self._animation,
-            when=lambda: self.has_map() and len(workspace.timeline) > 1,
-        )
-        self.add(more, "&Report…", self._report, when=self.has_map)
-        edit.addSeparator()
-        self.add(edit, "&Copy picture", self._copy_map, "Ctrl+Shift+C", self.has_map)
-        remade = lambda: self.result and self.result.method != "imported"  # noqa: E731
-        self.add(
-            edit,
-            "Copy as &Python",
-            partial(self._copy_code, snippets.python_code, snippets.python_code_in_project),
-            when=remade,
-        )
-        self.add(
-            edit,
-            "Copy as co&mmand",
-            partial(self._copy_code, snippets.command, snippets.command_in_project),
-            when=remade,
-        )
+        self.more = [
+            self.selected,
+            action(
+                "Selection &with its data…",
+                partial(self._coordinates, True, True),
+                when=lambda: has_rows() and session.data.kind == "table",
+            ),
+            action("&Distance matrix…", self._distances),
+            action(
+                "&Error curve…",
+                self._curve,
+                when=lambda: session.current and session.current.history.curve,
+            ),
+            action("Score&board…", self._scoreboard, when=has_map),
+            action(
+                "&Animation of the run…",
+                self._animation,
+                when=lambda: has_map() and len(session.timeline) > 1,
+            ),
+            action("&Report…", self._report, when=has_map),
+        ]
+        python = partial(self._copy_code, snippets.python_code, snippets.python_code_in_project)
+        command = partial(self._copy_code, snippets.command, snippets.command_in_project)
+        self.copies = [
+            action("&Copy picture", self._copy_map, "Ctrl+Shift+C", has_map),
+            action("Copy as &Python", python, when=can_remake),
+            action("Copy as co&mmand", command, when=can_remake),
+        ]
 
     def save_figure(self, drawing: Drawing, page: Page, name: str) -> bool:
-        return self._write(
-            name.lower(),
-            FIGURE_FORMATS,
-            lambda path: save_figure(path, drawing, page),
-            drawing.needs_widgets,
-        )
+        write = partial(save_figure, drawing=drawing, page=page)
+        return self._write(name.lower(), FIGURE_FORMATS, write, drawing.needs_widgets)
 
-    def _can_export_rows(self) -> bool:
-        return self.has_map() and self.has_selection() and self.workspace.data.kind == "table"
+    def _shown(self) -> tuple[RunRecord, Embedding]:
+        run = self.session.current
+        assert run and run.result
+        return run, run.result
 
     def _write(
         self, what: str, formats: dict[str, str], write: Callable[[Path], Any], here: bool = False
     ) -> bool:
-        path = ask_to_save(
-            self.window, f"Export the {what}", f"{self.bench.document.stem} {what}", formats
-        )
+        document = self.model.document
+        path = self.shell.ask_to_save(f"Export the {what}", f"{document.stem} {what}", formats)
         if path is None:
             return False
+        inputs = document.inputs
 
-        def done(_: Any) -> None:
-            self.window.banner.tell(f"Saved {path}")
+        def work() -> None:
+            require_no_input(path, inputs)
+            write(path)
+
+        def done(_: None) -> None:
+            self.shell.tell(valid_text(f"Saved {path}"))
 
         if here:
-            self.bench.attempt(lambda: done(write(path)))
+            self.attempt(lambda: done(work()))
         else:
-            self.workspace.jobs.start(
-                f"write {path}", partial(write, path), done, title=f"Writing {path.name}"
-            )
+            self.jobs.start(path, work, done, title=f"Writing {shown_name(path)}", lasting=True)
         return True
 
     def _write_table(self, what: str, make: Callable[[Any], Any]) -> None:
@@ -131,52 +126,42 @@ class ExportCommands(Commands):
         self._write(what, TABLE_FORMATS, write)
 
     def _coordinates(self, only_selected: bool = False, with_data: bool = False) -> None:
-        workspace, result = self.workspace, self.result
-        run, data, cache, rows = (
-            workspace.current,
-            workspace.data,
-            workspace.cache,
-            workspace.selection,
-        )
-        assert run and result
+        (run, result), data = self._shown(), self.session.data
+        rows = self.session.selection if only_selected else None
 
         def write(path: Path) -> None:
             from ...engine.saving.tables import save_map
 
-            errors = (
-                point_errors(run.judged_by(cache), result.coords)
-                if run.errors is None
-                else run.errors
-            )
-            save_map(path, data, result.coords, errors, rows if only_selected else None, with_data)
+            known, coords = run.errors, result.coords
+            errors = point_errors(result.fit.prepared, coords) if known is None else known
+            save_map(path, data, coords, errors, rows, with_data)
 
         self._write("selection" if only_selected else "map", TABLE_FORMATS, write)
 
     def _distances(self) -> None:
-        run, cache, settings = self.workspace.current, self.workspace.cache, self.workspace.settings
-        partial_run = run and run.result and "rows" in run.request
-        self._write_table(
-            "distances",
-            lambda tables: tables.distance_table(
-                run.judged_by(cache) if run and partial_run else cache.get(settings)
-            ),
-        )
+        result, cache = self.session.result, self.session.cache
+        settings = self.model.settings.preparation
+
+        def make(tables: Any) -> Any:
+            if result and result.fit.prepared.subset is not None:
+                return tables.distance_table(result.fit.prepared)
+            return tables.distance_table(cache.get(settings))
+
+        self._write_table("distances", make)
 
     def _curve(self) -> None:
-        run = self.workspace.current
+        run = self.session.current
         assert run
         steps, errors = np.array(run.history.curve).T
         columns = [("iteration", steps.astype(int)), (run.method.objective or "error", errors)]
         self._write_table("error curve", lambda tables: tables.as_frame(columns))
 
     def _scoreboard(self) -> None:
-        done = [(run, run.result) for run in self.workspace.runs if run.result]
-        cache = self.workspace.cache
+        done = [(run, run.result) for run in self.session.runs if run.result]
 
         def make(tables: Any) -> Any:
             scores = [
-                run.scores or assess(run.judged_by(cache), result.coords).scores
-                for run, result in done
+                run.scores or assess(one.fit.prepared, one.coords).scores for run, one in done
             ]
             columns = [
                 ("run", [run.name for run, _ in done]),
@@ -188,78 +173,55 @@ class ExportCommands(Commands):
         self._write_table("scoreboard", make)
 
     def _animation(self) -> None:
-        workspace = self.workspace
-        frames = some_frames(workspace.timeline)
-        scenes = [map_scene(workspace, frame, annotated=False) for frame in frames]
+        frames, staging = some_frames(self.session.timeline), self.model.staging()
+        scenes = [map_scene(staging, frame, highlighted=False) for frame in frames]
         captions = [frame.caption or f"Iteration {frame.iteration}" for frame in frames]
-        write = partial(save_gif, scenes=scenes, captions=captions, camera=workspace.cameras["map"])
+        camera = self.model.viewing.state.cameras.map
+        write = partial(save_gif, scenes=scenes, captions=captions, camera=camera)
         self._write("animation", {".gif": "Animated GIF"}, write)
 
     def _report(self) -> None:
-        workspace, result = self.workspace, self.result
-        run, data, cache, figures = (
-            workspace.current,
-            workspace.data,
-            workspace.cache,
-            self.bench.figures(),
-        )
-        assert run and result
+        (run, result), curve = self._shown(), self.shell.figures().get("Error curve")
         assert run.latest
-        finished = scene_drawing(map_scene(workspace, run.latest), workspace.cameras["map"])
-        page = Page(7.5, 5.2, 160)
-        plots = {
-            name: figure_bytes(figures[name], Page(7.5, 2.6, 160), ".png")
-            for name in ("Error curve",)
-            if name in figures
-        }
+        scene = map_scene(self.model.staging(), run.latest)
+        drawing = scene_drawing(scene, self.model.viewing.state.cameras.map)
+        plots = {"Error curve": figure_bytes(curve, Page(7.5, 2.6, 160), ".png")} if curve else {}
 
         def write(path: Path) -> None:
-            found = run.assessment or assess(run.judged_by(cache), result.coords)
-            pictures = {"Map": figure_bytes(finished, page, ".png")} | plots
-            save_report(path, f"{run.name}: {data.title}", result, found, pictures)
+            found = run.assessment or assess(result.fit.prepared, result.coords)
+            pictures = {"Map": figure_bytes(drawing, Page(7.5, 5.2, 160), ".png")} | plots
+            save_report(path, f"{run.name}: {result.data.title}", result, found, pictures)
 
         self._write("report", {".html": "Web page"}, write)
 
     def _choose_figure(self) -> None:
-        FigureDialog(
-            self.window, self.workspace, self.bench.figures, self.save_figure, self._copy_figure
-        ).open()
+        uses = self.shell.figures, self.save_figure, self._copy_figure
+        self.shell.show_dialog(FigureDialog(self.model.viewing, self.jobs, *uses))
 
     def _copy_map(self) -> None:
-        self._copy_figure(next(iter(self.bench.figures().values())), Page(dpi=200), "")
+        self._copy_figure(next(iter(self.shell.figures().values())), Page(dpi=200), "")
 
     def _copy_figure(self, drawing: Drawing, page: Page, _name: str) -> bool:
         def copy() -> None:
             QApplication.clipboard().setImage(figure_image(drawing, page))
-            self.window.banner.tell("The picture is on the clipboard.")
+            self.shell.tell("The picture is on the clipboard.")
 
-        self.bench.attempt(copy)
+        self.attempt(copy)
         return True
 
     def _copy_code(self, from_source: Callable[..., str], from_project: Callable[..., str]) -> None:
-        document, workspace, result = self.bench.document, self.workspace, self.result
-        assert result and workspace.current
-        read, basis = document.as_read, result.fit.prepared.basis
-        uses_labels = workspace.current.method.needs_labels or result.params["metric"] == "gower"
-        as_read = (
-            read
-            and read.numbers is basis.numbers
-            and (not uses_labels or read.labels == basis.labels)
-        )
-        if read and as_read and snippets.can_be_written_out(read, result.request):
-            code = from_source(read, result.method, result.request)
-        elif document.path and document.is_saved:
-            code = from_project(
-                document.path,
-                [run for run in workspace.runs if run.result].index(workspace.current),
-            )
+        (run, result), document = self._shown(), self.model.document
+        if document.as_read and snippets.can_remake(document.as_read, result):
+            code = from_source(document.as_read, result.method, result.request)
+        elif document.file and not document.unsaved:
+            code = from_project(document.file.path, self.session.finished.index(run))
         else:
-            again = partial(document.save, then=partial(self._copy_code, from_source, from_project))
-            self.window.banner.complain(
+            again = partial(self._copy_code, from_source, from_project)
+            self.shell.complain(
                 LowdimError("This map depends on work that only a project holds."),
                 "Save it, then copy",
-                again,
+                partial(self._save_project, then=again),
             )
             return
         QApplication.clipboard().setText(code)
-        self.window.banner.tell("Code that remakes this map is on the clipboard.")
+        self.shell.tell("Code that remakes this map is on the clipboard.")

@@ -1,136 +1,180 @@
-"""Correcting and adding to the open data, and saving it as a project."""
+"""Correcting how the data was read, and adding labels, rows or a map to it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ...engine.core.embedding import Embedding
 from ...engine.data.coerce import matched_columns
 from ...engine.data.dataset import Dataset
-from ...engine.data.load import join_labels, load, load_text
-from ...engine.data.matching import load_like
+from ...engine.data.rereading import has_same_rows, with_additions
 from ...engine.data.rows import ADDED_LABEL, with_rows
-from ...engine.embedding import Embedding
 from ...engine.errors import LowdimError
-from ...engine.imported import imported_map
-from ...engine.wording import counted
+from ...engine.reading.load import join_labels, load, load_text
+from ...engine.reading.matching import load_like
+from ...engine.saving.imported import imported_map
+from ...engine.saving.maps import read_map
+from ...engine.wording import counted, shown_name, valid_text
 from ..dialogs.reading import ReadingDialog
-from ..places import ask_to_open
-from ..records import RunRecord
-from .base import Commands
+from ..drawing.colouring import telling_label
+from ..model.model import Model
+from ..model.runs import RunRecord
+from ..tasks.tasks import Tasks
+from .base import Commands, Do, Shell
 
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+# Whatever is being read gives way to the next thing that is.
+_LANE = "open"
 
 
 class FileCommands(Commands):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        menu, end = self.window.menus["File"], self.window.file_menu_end
-        menu.insertSeparator(end)
-        self.reading = self.add(
-            menu,
-            "&Columns and reading options…",
-            self._correct_open_data,
-            "Ctrl+I",
-            lambda: self.workspace.data.reading,
-        )
-        self.add(menu, "Add &labels from a file…", self._add_labels, "Ctrl+L")
-        self.add(menu, "Add ro&ws from a file…", self._add_rows, when=self.has_map)
-        self.add(menu, "Add a map made elsew&here…", self._add_map)
-        menu.insertSeparator(end)
-        self.add(menu, "&Save project", bench.document.save, "Ctrl+S")
-        self.add(menu, "Save project &as…", partial(bench.document.save, ask=True), "Ctrl+Shift+S")
-
-    def correct_reading(
-        self, path: Path | None, options: dict[str, Any], data: Dataset | None = None
+    def __init__(
+        self, model: Model, tasks: Tasks, shell: Shell, make_room: Callable[[Do], None]
     ) -> None:
-        read = partial(load, path) if path else partial(load_text, self.window.pasted)
-        dialog = ReadingDialog(self.window, self.workspace.jobs, read, options, data)
+        super().__init__(model, tasks, shell)
+        self._make_room = make_room
+        self.reading = self.action(
+            "&Columns and reading options…",
+            self._correct_reading,
+            "Ctrl+I",
+            lambda: self.session.data.reading,
+        )
+        self.transpose = self.action("Map the columns", self._transpose)
+        self.labels = self.action("Add &labels from a file…", self._add_labels, "Ctrl+L")
+        self.rows = self.action("Add ro&ws from a file…", self._add_rows, when=self.has_map)
+        self.map = self.action("Add a map made elsew&here…", self._add_map)
 
-        def adopt() -> None:
-            if (corrected := dialog.data) and corrected is not data:
-                self.window.open_with("Opening", lambda: corrected, path)
+    def _transpose(self) -> None:
+        reading = self.session.data.reading
+        assert reading
+        read = partial(self._reader(), **reading.options | {"transpose": True, "roles": None})
+        self.jobs.start(_LANE, read, self._adopt_reading, title="Reading the table again")
 
-        dialog.accepted.connect(adopt)
-        dialog.open()
-
-    def transpose(self) -> None:
-        if reading := self.workspace.data.reading:
-            options = reading.options | {"transpose": True, "roles": None}
-            self.window.open_file(
-                reading.path, **options
-            ) if reading.path else self.window.open_text(self.window.pasted, **options)
-
-    def _correct_open_data(self) -> None:
-        data = self.workspace.data
-        if not (reading := data.reading):
-            return
-        if not (reading.path.is_file() if reading.path else self.bench.document.as_read):
-            self.window.banner.complain(
-                LowdimError(
-                    f'"{data.title}" is no longer there to be read again.',
-                    remedy="The project keeps the data as it was read.",
-                )
+    def _reader(self) -> Callable[..., Dataset]:
+        data, pasted = self.session.data, self.model.document.pasted
+        path = data.reading and data.reading.path
+        if not (path.is_file() if path else pasted):
+            raise LowdimError(
+                f'"{data.title}" is no longer there to be read again.',
+                remedy="The project keeps the data as it was read.",
             )
-            return
-        self.correct_reading(reading.path, reading.options, data)
+        return partial(load, path) if path else partial(load_text, pasted)
+
+    def _correct_reading(self) -> None:
+        data = self.session.data
+        assert data.reading
+        dialog = ReadingDialog(self.jobs, self._reader(), data.reading.options, data)
+        dialog.corrected.connect(self._adopt_reading)
+        self.shell.show_dialog(dialog)
+
+    def _adopt_reading(self, reread: Dataset) -> None:
+        data = self.session.data
+
+        def adopt(carried: Dataset | None) -> None:
+            if _file_has_changed(data, reread, carried is not None) and not self._may_reread(data):
+                return
+            if carried is None:
+                pasted = self.model.document.pasted
+                self._make_room(partial(self.model.open_data, reread, pasted, keep_looks=True))
+                return
+            self.model.document.note_reading(reread)
+            self.session.change_columns(carried, "change of columns")
+            if self.session.runs:
+                self.shell.tell("Earlier runs are kept as they were. Run again to use the change.")
+
+        def carry_over() -> Dataset | None:
+            return with_additions(reread, data) if has_same_rows(data, reread) else None
+
+        self.jobs.compute(_LANE, len(data), carry_over, adopt)
+
+    def _may_reread(self, data: Dataset) -> bool:
+        question = (
+            f'"{data.title}" has changed since it was read, and this reads it as it is now. '
+            "Your work so far is kept. Go on?"
+        )
+        return self.shell.ask("The file has changed", question, "Yes", "Cancel") == "Yes"
 
     def _add_labels(self) -> None:
-        data = self.workspace.data
+        if path := self.shell.ask_to_open("Add labels from a file"):
+            self._join(path)
+
+    def _join(self, path: Path) -> None:
+        data = self.session.data
 
         def adopt(joined: Dataset) -> None:
-            self.workspace.relabel(joined, "added labels")
-            self.window.banner.tell(" ".join(joined.notes[len(data.notes) :]))
+            if self.session.data is not data:
+                self._join(path)
+                return
+            self.session.change_columns(joined, "added labels")
+            if fresh := {k: v for k, v in joined.labels.items() if k not in data.labels}:
+                name = telling_label(fresh) or next(iter(fresh))
+                self.model.viewing.change(colour_by=("label", name))
+            self.shell.tell(" ".join(joined.notes[len(data.notes) :]))
 
-        if path := ask_to_open(self.window, "Add labels from a file"):
-            self.workspace.jobs.start(
-                "open", partial(join_labels, data, path), adopt, title=f"Reading {path.name}"
-            )
+        title = f"Reading {shown_name(path)}"
+        self.jobs.start(_LANE, partial(join_labels, data, path), adopt, title=title)
 
     def _add_map(self) -> None:
-        workspace = self.workspace
-        cache, settings = workspace.cache, workspace.settings
+        if not (path := self.shell.ask_to_open("Add a map made elsewhere")):
+            return
+        session, cache, settings = self.session, self.session.cache, self.model.settings.preparation
 
         def adopt(result: Embedding) -> None:
-            workspace.swap_runs(
-                [],
-                [RunRecord.of(workspace.unique_name(path.stem if path else ""), result)],
-                "added map",
-            )
-            self.bench.show_tab("Quality")
+            name = session.unique_name(valid_text(path.stem))
+            session.swap_runs([], [RunRecord.of(result, name)], "added map")
+            self.shell.show_pane("Quality")
 
-        if path := ask_to_open(self.window, "Add a map made elsewhere"):
-            workspace.jobs.start(
-                "open",
-                lambda: imported_map(cache.get(settings), load(path, kind="table")),
-                adopt,
-                title=f"Reading {path.name}",
-            )
+        def read() -> Embedding:
+            return imported_map(cache.get(settings), read_map(path))
+
+        self.jobs.start(_LANE, read, adopt, title=f"Reading {shown_name(path)}")
 
     def _add_rows(self) -> None:
-        workspace = self.workspace
-        data, runs = workspace.data, [run for run in workspace.runs if run.result]
-        if not (path := ask_to_open(self.window, "Add rows from a file")):
+        if not (path := self.shell.ask_to_open("Add rows from a file")):
             return
+        data = self.session.data
+
+        def read() -> Dataset:
+            return matched_columns(load_like(path, data), data)
+
+        def place(more: Dataset) -> None:
+            self.tasks.runner.settle(partial(self._place, more))
+
+        self.jobs.start(_LANE, read, place, title=f"Reading {shown_name(path)}")
+
+    def _place(self, more: Dataset) -> None:
+        session = self.session
+        data, runs = session.data, session.finished
+        # A comparison would add runs as fast as rows could be placed on them.
+        self.jobs.cancel("compare")
 
         def place() -> tuple[Dataset, list[Embedding]]:
-            more = load_like(path, data)
             whole = with_rows(data, matched_columns(more, data))
-            return whole, [run.result.extended(whole) for run in runs if run.result]
+            return whole, [run.to_keep().extended(whole) for run in runs]
 
         def adopt(placed: tuple[Dataset, list[Embedding]]) -> None:
+            if session.data is not data or session.finished != runs or self.tasks.runner.is_busy:
+                # The user has gone on meanwhile, and what they made must come along.
+                self.tasks.runner.settle(partial(self._place, more))
+                return
             whole, results = placed
-            records = [
-                RunRecord.of(run.name, one, run.history.curve)
-                for run, one in zip(runs, results, strict=True)
-            ]
-            current = (
-                records[runs.index(workspace.current)] if workspace.current in runs else records[-1]
-            )
-            workspace.extend(whole, records, current)
-            added = counted(len(whole) - len(data), "row")
-            self.window.banner.tell(
-                f'{added} placed and selected. The label "{ADDED_LABEL}" tells them apart.'
-            )
+            records = [RunRecord.of(one, run.name) for run, one in zip(runs, results, strict=True)]
+            current = records[runs.index(session.current)] if session.current in runs else None
+            session.extend(whole, records, current)
+            added, label = counted(len(more), "row"), data.annotation_title(ADDED_LABEL)
+            self.shell.tell(f'{added} added and selected. The label "{label}" tells them apart.')
 
-        workspace.jobs.start("open", place, adopt, title=f"Placing the rows of {path.name}")
+        self.jobs.start(_LANE, place, adopt, title=f"Placing the rows of {more.title}")
+
+
+def _file_has_changed(data: Dataset, reread: Dataset, has_same_rows: bool) -> bool:
+    assert data.reading and reread.reading
+    if data.reading.stamp or not data.reading.path:
+        return data.reading.stamp != reread.reading.stamp
+    # A project of format 1 has no stamp. Roles alone change no value.
+    return not has_same_rows and _but_roles(data) == _but_roles(reread)
+
+
+def _but_roles(data: Dataset) -> dict[str, Any]:
+    options = data.reading.options if data.reading else {}
+    return {name: value for name, value in options.items() if name not in ("roles", "labels")}

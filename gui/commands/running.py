@@ -1,221 +1,205 @@
 """Running methods: one, many, over a parameter, or around pinned points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from ...engine.arrays import Array
-from ...engine.geometry.align import aligned, with_dims
+from ...engine.core.analysis import Analysis
+from ...engine.core.embedding import Embedding
+from ...engine.core.registry import DEFAULT_METHOD, find_method
+from ...engine.core.request import Request, make_request
+from ...engine.geometry.alignment import aligned
+from ...engine.linalg.axes import with_dims
 from ...engine.quality.compare import Entry, compare, suitable_methods
-from ...engine.registry import DEFAULT_METHOD, find_method
-from ...engine.request import PREPARATION
-from ..dialogs.sweep import SweepDialog, sweepable
-from ..drawing.figure import Page
-from ..drawing.plots import Plot
-from ..records import RunRecord, Snapshot, drawable
-from ..widgets import add_action, caption, lazy_menu
-from .base import Commands
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ...engine.quality.sweep import sweepable
+from ..dialogs.sweep import SweepDialog
+from ..drawing.figure import Drawing, Page
+from ..drawing.frames import Snapshot, drawable
+from ..model.model import Model
+from ..model.runs import RunRecord
+from ..model.session import REFUSAL
+from ..tasks.tasks import Tasks
+from ..widgets.builders import add_action, caption
+from .base import Commands, Shell
 
 _MORPH_BYTES = 256 * 2**20
 
 
 class RunCommands(Commands):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        menu, transport = self.window.menus["Run"], bench.transport
-        self.start = self.add(menu, "&Run", self.run, "Ctrl+R")
-        self.on_selection = self.add(
-            menu, "&Map only the selection", self._run_selection, "Ctrl+Shift+R", self.has_selection
+    renaming = Signal(object)  # a run whose name the user wants to type
+    morph_ready = Signal()  # it is on the timeline, to be played
+
+    def __init__(
+        self,
+        model: Model,
+        tasks: Tasks,
+        shell: Shell,
+        save_figure: Callable[[Drawing, Page, str], Any],
+    ) -> None:
+        super().__init__(model, tasks, shell)
+        self._settings, self._save_figure = model.settings, save_figure
+        self.start = self.action("&Run", self.run, "Ctrl+R")
+        self.on_selection = self.action(
+            "&Map only the selection", self._run_selection, "Ctrl+Shift+R", self.has_selection
         )
-        menu.addSeparator()
-        menu.addActions([transport.play, transport.step, transport.stop, transport.hurry])
-        menu.addSeparator()
-        self.compare = self.add(menu, "&Compare methods", self._compare, "Ctrl+M")
-        self.sweeps = lazy_menu("S&weep a parameter", menu, self._list_parameters)
-        menu.addMenu(self.sweeps)
-        menu.addMenu(lazy_menu("T&his run", menu, self._offer_for_current))
-        self.unpin = self.add(
-            menu,
+        self.compare = self.action("&Compare methods", self._compare, "Ctrl+M")
+        self.unpin = self.action(
             "&Unpin all points",
             self._unpin,
-            when=lambda: self.result and "pinned" in self.result.request,
+            when=lambda: self.session.result and "pinned" in self.session.result.request,
         )
-        self.workspace.drag_requested.connect(self.pin)
 
     def run(self, **extra: Any) -> None:
-        panel = self.bench.method_panel
-        self.bench.attempt(
-            lambda: self.bench.runner.start(panel.method.name, panel.params() | extra)
-        )
+        self.attempt(lambda: self.tasks.runner.start(self._request(**extra)))
 
     def run_default(self) -> None:
-        self.bench.method_panel.show_params(DEFAULT_METHOD, {})
+        self._settings.use(DEFAULT_METHOD, {})
         self.run()
 
     def follow_slider(self) -> None:
-        panel = self.bench.method_panel
-        self.bench.attempt(
-            lambda: self.bench.runner.follow_slider(panel.method.name, panel.params())
-        )
+        self.attempt(lambda: self.tasks.runner.follow_slider(self._request()))
 
     def keep_units(self) -> None:
-        self.workspace.change_settings(scale="none")
-        if self.workspace.current:
+        self._settings.set("scale", "none")
+        if self.session.current:
             self.run()
 
     def pin(self, row: int, place: Array) -> None:
-        if not ((run := self.workspace.current) and (result := run.result)):
+        if not ((run := self.session.current) and (result := run.result)):
             return
         start = result.coords.copy()
         start[row, : len(place)] = place[: start.shape[1]]
-        twins = result.fit.prepared.rows.targets
-        start[(twins == twins[row]) & (twins >= 0)] = start[row]
+        distinct = result.fit.seen.rows.targets
+        start[(distinct == distinct[row]) & (distinct >= 0)] = start[row]
         pinned = np.union1d(run.request.get("pinned", []), [row]).astype(int)
-        self._carry_on(run, {"start": start, "pinned": pinned}, "pinning")
+        self.attempt(lambda: self._carry_on(run, {"start": start, "pinned": pinned}, "pinning"))
 
     def fill_menu(self, menu: QMenu, runs: list[RunRecord]) -> None:
-        workspace, run = self.workspace, runs[0]
-        if len(runs) == 1:
-            add_action(menu, "Re&name", partial(self.bench.runs_panel.rename, run))
-        if len(runs) == 1 and run.method.can_run:
-            add_action(menu, "Run &again", partial(self._rerun, run))
-            add_action(
-                menu,
-                "&Use its settings",
-                partial(self.bench.method_panel.show_params, run.method.name, run.request),
-            )
-        finished = [one for one in workspace.runs if one.result]
-        shown = runs if len(runs) > 1 else finished
-        add_action(
-            menu,
-            "Show &side by side" if len(runs) > 1 else "Show all &side by side",
-            partial(workspace.show_gallery, shown),
-        ).setEnabled(len(shown) > 1)
-        others = (
-            runs[1:]
-            if len(runs) == 2
-            else [one for one in finished if one is not run] * (len(runs) == 1)
-        )
+        run, finished, alone = runs[0], self.session.finished, len(runs) == 1
+        if alone:
+            add_action(menu, "Re&name", lambda: self.renaming.emit(run))
+        if alone and run.method.can_run and (result := run.result):
+            add_action(menu, "Run &again", partial(self.attempt, partial(self._rerun, result)))
+            add_action(menu, "&Use its settings", partial(self._use_settings, result))
+        shown = finished if alone else runs
+        text = "Show all &side by side" if alone else "Show &side by side"
+        side_by_side = add_action(menu, text, partial(self.model.viewing.show_gallery, shown))
+        side_by_side.setEnabled(len(shown) > 1)
+        goals = [other for other in shown if other is not run] if len(runs) <= 2 else []
         morphs = menu.addMenu("&Morph into")
-        morphs.setEnabled(bool(others))
-        for other in others:
-            add_action(morphs, caption(other.name), partial(self.morph, run, other))
+        morphs.setEnabled(bool(goals))
+        for goal in goals:
+            add_action(morphs, caption(goal.name), partial(self.morph, run, goal))
         add_action(menu, "&Remove", partial(self.remove, runs))
 
-    def remove(self, runs: list[RunRecord]) -> None:
-        if finished := [run for run in runs if run.result]:
-            self.workspace.swap_runs(finished, [], "removal")
-
-    def morph(self, source: RunRecord, goal: RunRecord) -> None:
-        """Put the way from one map to another on the timeline, and play it."""
-        assert source.result and goal.result and goal.latest
-        begin, end, last = source.result.coords, drawable(goal.result.coords), goal.latest
-
-        def make() -> list[Snapshot]:
-            start = aligned(with_dims(begin, end.shape[1]), end)
-            steps = np.linspace(
-                0, 1, int(np.clip(_MORPH_BYTES // end.nbytes, 8, 60)), endpoint=False
-            )
-            shares = steps * steps * (3 - 2 * steps)
-            return [
-                Snapshot(
-                    0, start + (end - start) * share, caption=f"{share:.0%} from {source.name}"
-                )
-                for share in shares
-            ]
-
-        def play(frames: list[Snapshot]) -> None:
-            self.workspace.show_gallery([])
-            self.workspace.set_current(goal)
-            self.workspace.timeline = [*frames, last]
-            self.bench.transport.replay()
-
-        self.workspace.compute("morph", make, play)
-
-    def sweep(self, name: str) -> None:
-        panel = self.bench.method_panel
-
-        def adopt(record: RunRecord) -> None:
-            panel.show_params(record.method.name, record.request)
-            self.workspace.swap_runs([], [record])
-
-        def export(plot: Plot) -> None:
-            if drawing := plot.drawing():
-                self.bench.exports.save_figure(drawing, Page(height=3), "sweep")
-
-        self.bench.attempt(
-            lambda: SweepDialog(
-                self.window, self.workspace, panel.method, panel.params(), name, adopt, export
-            ).show()
-        )
-
-    def _list_parameters(self, menu: QMenu) -> None:
-        for parameter in sweepable(self.bench.method_panel.method):
-            add_action(menu, parameter.label, partial(self.sweep, parameter.name)).setEnabled(
-                self.bench.document.is_open
-            )
-
-    def _offer_for_current(self, menu: QMenu) -> None:
-        if self.workspace.current and self.result:
-            self.fill_menu(menu, [self.workspace.current])
+    def offer_for_current(self, menu: QMenu) -> None:
+        if self.session.current and self.has_map():
+            self.fill_menu(menu, [self.session.current])
         else:
             menu.addAction("No run has finished").setEnabled(False)
 
-    def _run_selection(self) -> None:
-        self.run(rows=np.flatnonzero(self.workspace.selection))
+    def list_parameters(self, menu: QMenu) -> None:
+        for parameter in sweepable(self._settings.method):
+            action = add_action(menu, parameter.label, partial(self.sweep, parameter.name))
+            action.setEnabled(self.model.document.is_open)
 
-    def _rerun(self, run: RunRecord) -> None:
-        self.bench.runner.start(run.method.name, _without(run.request, "stop_at"))
+    def remove(self, runs: list[RunRecord]) -> None:
+        if finished := [run for run in runs if run.result]:
+            self.session.swap_runs(finished, [], "removal")
+
+    def morph(self, source: RunRecord, goal: RunRecord) -> None:
+        """Put the way from one map to another on the timeline, and play it."""
+        assert source.result and goal.result
+        begin, end = source.result.coords, drawable(goal.result.coords)
+
+        def make() -> list[Snapshot]:
+            start = aligned(with_dims(begin, end.shape[1]), end)
+            count = int(np.clip(_MORPH_BYTES // end.nbytes, 8, 60))
+            steps = np.linspace(0, 1, count, endpoint=False)
+            return [
+                Snapshot(0, start + (end - start) * part, caption=f"{part:.0%} from {source.name}")
+                for part in steps * steps * (3 - 2 * steps)
+            ]
+
+        def play(frames: list[Snapshot]) -> None:
+            self.model.viewing.show_gallery([])
+            self.session.set_current(goal, lead_in=frames)
+            self.morph_ready.emit()
+
+        self.jobs.compute("morph", len(end), make, play)
+
+    def sweep(self, name: str) -> None:
+        def adopt(result: Embedding, title: str) -> None:
+            self._use_settings(result)
+            self.session.swap_runs([], [RunRecord.of(result, title)])
+
+        def export(drawing: Drawing) -> None:
+            self._save_figure(drawing, Page(height=3), "sweep")
+
+        def begin() -> None:
+            dialog = SweepDialog(self.model, self.jobs, self._request(), name, adopt, export)
+            self.shell.show_dialog(dialog)
+
+        self.attempt(begin)
+
+    def _request(self, **extra: Any) -> Request:
+        return make_request(self._settings.method.name, self._settings.params() | extra)
+
+    def _run_selection(self) -> None:
+        self.run(rows=np.flatnonzero(self.session.selection))
+
+    def _use_settings(self, result: Embedding) -> None:
+        self._settings.use(result.method, result.varied({}))
+
+    def _rerun(self, result: Embedding) -> None:
+        self.tasks.runner.start(make_request(result.method, _without(result.varied({}), "stop_at")))
 
     def _unpin(self) -> None:
-        if (run := self.workspace.current) and run.result:
+        if (run := self.session.current) and run.result:
             self._carry_on(run, {"start": run.result.coords}, "unpinning")
 
     def _carry_on(self, run: RunRecord, changes: dict[str, Any], action: str) -> None:
-        params = _without(run.request, "stop_at", "pinned", "starts") | changes
-        self.bench.runner.start(run.method.name, params, replacing=run, action=action)
+        assert run.result
+        params = _without(run.result.varied({}), "stop_at", "pinned", "starts") | changes
+        self.tasks.runner.start(make_request(run.method.name, params), replacing=run, action=action)
 
     def _compare(self) -> None:
-        workspace = self.workspace
-        settings = {
-            name: value
-            for name, value in workspace.settings.items()
-            if value != PREPARATION[name].default
-        }
-        settings |= {"dims": 3} if self.bench.method_panel.solid.isChecked() else {}
+        session, data, shared = self.session, self.session.data, self._settings.shared
+        results = (run.result for run in session.runs if run.result)
         done = {
-            run.method.name
-            for run in workspace.runs
-            if run.result and run.request.keys() == settings.keys() and run.request == settings
+            result.method
+            for result in results
+            # The keys first, as a request may hold arrays.
+            if result.asked.keys() == shared.keys()
+            and result.asked == shared
+            and result.data.numbers is data.numbers
         }
-        data, workspace.failures = workspace.data, {}
 
         def work() -> Iterator[Entry]:
-            names = [
-                name for name in suitable_methods(data, settings.get("dims", 2)) if name not in done
-            ]
-            return compare(data, names, **settings)
+            suitable = suitable_methods(data, shared.get("dims", 2))
+            return compare(data, [name for name in suitable if name not in done], **shared)
 
         def add(entry: Entry) -> None:
-            title = find_method(entry.method).title
             if isinstance(entry.outcome, str):
-                workspace.failures[title] = entry.outcome
-                workspace.assessed.emit()
+                refusal = Analysis(REFUSAL, {"method": entry.method}, {"cause": entry.outcome})
+                session.set_analyses(REFUSAL, [*session.analyses_of(REFUSAL), refusal])
                 return
-            record = RunRecord.of(workspace.unique_name(title), entry.outcome)
+            record = RunRecord.of(
+                entry.outcome, session.unique_name(find_method(entry.method).title)
+            )
             record.scores = entry.scores
-            workspace.add_runs([record])
-            if not workspace.current:
-                workspace.set_current(record)
+            session.add_run(record)
+            if not session.current:
+                session.set_current(record)
 
-        self.bench.show_tab("Compare", roomy=True)
-        workspace.jobs.start("compare", work, add, title="Comparing methods")
+        session.set_analyses(REFUSAL, [])
+        self.shell.show_pane("Compare", roomy=True)
+        self.jobs.start("compare", work, add, title="Comparing methods")
 
 
 def _without(params: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -1,24 +1,20 @@
-"""Tools, layers, themes and help."""
+"""Tools, layers and help."""
 
 from functools import partial
-from importlib.metadata import version
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
 from ...engine.quality.explain import ColumnFit, fit_column
 from ..dialogs.appearance import AppearanceDialog
 from ..dialogs.help import HelpDialog
-from ..drawing.canvas import Canvas, Tool
-from ..layers import ELLIPSES, HULLS, layer_states
-from ..theme import CHOICES, theme
-from ..widgets import Action, add_action, caption, lazy_menu
-from .base import Commands
-
-if TYPE_CHECKING:
-    from ..workbench import Workbench
+from ..drawing.canvas import Tool
+from ..drawing.colouring import Variable
+from ..drawing.layers import ELLIPSES, HULLS, layer_states
+from ..model.model import Model
+from ..tasks.tasks import Tasks
+from ..widgets.builders import Action, add_action, caption
+from .base import Commands, Shell
 
 _TOOLS = {
     Tool.NAVIGATE: (
@@ -50,147 +46,83 @@ _MOST_LISTED = 40
 
 
 class ViewCommands(Commands):
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        menu, workspace, group = self.window.menus["View"], self.workspace, QActionGroup(self)
+    def __init__(self, model: Model, tasks: Tasks, shell: Shell) -> None:
+        super().__init__(model, tasks, shell)
+        self._viewing = viewing = model.viewing
         self.tools: dict[Tool, Action] = {}
+        group = QActionGroup(self)
         for tool, (text, keys, picture, tip) in _TOOLS.items():
             usable = self._can_pin if tool == Tool.PIN else lambda: True
-            action = self.tools[tool] = self.add(
-                menu,
-                text,
-                partial(workspace.set_tool, tool),
-                keys,
-                usable,
-                picture=picture,
-                tip=tip,
-            )
+            choose = partial(viewing.set_tool, tool)
+            action = self.action(text, choose, keys, usable, picture=picture, tip=tip)
             action.setCheckable(True)
-            group.addAction(action).setChecked(tool == workspace.tool)
-        self.reset = self.add(
-            menu, "&Reset the views", self._reset, "Ctrl+0", picture="fit-to-screen-outline"
+            group.addAction(action).setChecked(tool == viewing.tool)
+            self.tools[tool] = action
+        self.appearance = self.action(
+            "&Appearance of points…", lambda: shell.show_dialog(AppearanceDialog(viewing))
         )
-        menu.addSeparator()
-        self.layers = lazy_menu("&Show on the map", menu, self._list_layers)
-        menu.addMenu(self.layers)
-        self.add(menu, "&Appearance of points…", self._style)
-        self.add(
-            menu,
+        self.gallery = self.action(
             "All runs side by s&ide",
-            self._toggle_gallery,
+            lambda: viewing.show_gallery([] if viewing.gallery else self.session.runs),
             "Ctrl+B",
-            lambda: len(workspace.runs) > 1,
+            lambda: len(self.session.runs) > 1,
         )
-        menu.addSeparator()
-        add_action(menu, "&Original data", bench.toggle_original, checked=bench.shows_original)
-        menu.addMenu(lazy_menu("&Theme", menu, self._list_themes))
-        self.add(
-            menu, "&Welcome page", lambda: self.window.show_welcome(bench.isVisible()), "Ctrl+W"
-        )
-        help_menu = self.window.menus["Help"]
-        add_action(help_menu, "Lowdim &help", lambda: HelpDialog(self.window).show(), "F1")
-        self.explain = add_action(
-            help_menu,
+        self.help = Action(self, "Lowdim &help", lambda: shell.show_dialog(HelpDialog()), "F1")
+        self.explain = Action(
+            self,
             "About this &method",
-            lambda: HelpDialog(self.window, bench.method_panel.method.title).show(),
+            lambda: shell.show_dialog(HelpDialog(model.settings.method.title)),
         )
-        about = f"Lowdim {version('lowdim')} turns a table or a distance matrix into a map."
-        add_action(
-            help_menu,
-            "&About Lowdim",
-            lambda: QMessageBox.about(self.window, "About Lowdim", about),
-        )
-        workspace.menu_requested.connect(self._pop_up)
 
     def update_actions(self) -> None:
         super().update_actions()
-        if self.workspace.tool == Tool.PIN and not self._can_pin():
+        if self._viewing.tool == Tool.PIN and not self._can_pin():
             self.tools[Tool.NAVIGATE].trigger()
 
-    def toggle_fit(self, key: tuple[str, str]) -> None:
-        workspace, result = self.workspace, self.result
-        if key in workspace.fitted_columns:
-            workspace.fitted_columns.remove(key)
-            workspace.look_changed.emit()
+    def toggle_fit(self, variable: Variable) -> None:
+        viewing, result = self._viewing, self.session.result
+        if variable in (fitted := viewing.state.fitted_columns):
+            viewing.change(fitted_columns=[other for other in fitted if other != variable])
             return
         assert result
+        values = viewing.values_of(variable)
 
         def adopt(found: ColumnFit) -> None:
-            workspace.fitted_columns.append(key)
-            workspace.look_changed.emit()
-            self.window.banner.tell(
-                f"{key[1]}: r² = {found.r_squared:.3f}, p = {found.p_value:.3g}."
-            )
+            viewing.change(fitted_columns=[*viewing.state.fitted_columns, variable])
+            self.shell.tell(f"{variable[1]}: r² = {found.r_squared:.3f}, p = {found.p_value:.3g}.")
 
-        workspace.jobs.start(
-            f"fit {key}", lambda: fit_column(workspace.values_of(key), result.coords[:, :3]), adopt
-        )
+        self.jobs.start(variable, lambda: fit_column(values, result.coords[:, :3]), adopt)
+
+    def list_layers(self, menu: QMenu) -> None:
+        viewing, frame = self._viewing, self.session.shown
+        states = layer_states(self.model.staging(), frame.exhibits if frame else ())
+        for title, shown in states.items():
+            toggle = partial(viewing.set_layer, title, not shown)
+            possible = title not in (HULLS, ELLIPSES) or viewing.colouring.groups
+            add_action(menu, caption(title), toggle, checked=shown).setEnabled(
+                bool(frame and possible)
+            )
+        fits, variables = menu.addMenu("&Fit a column as an arrow"), self._quantities()
+        for variable in variables:
+            fitted = variable in viewing.state.fitted_columns
+            add_action(
+                fits, caption(variable[1]), partial(self.toggle_fit, variable), checked=fitted
+            )
+        fits.setEnabled(bool(variables) and self.has_map())
+        menu.addSeparator()
+        menu.addAction(self.appearance)
+
+    def _quantities(self) -> list[Variable]:
+        data, viewing = self.session.data, self._viewing
+        found = [
+            ("label", k) for k, values in data.labels.items() if not isinstance(values[0], str)
+        ]
+        if data.kind == "table":
+            found += [("column", name) for name in data.columns[:_MOST_LISTED]]
+        # A wide table's other columns are reached by colouring by them.
+        if viewing.colour_by[0] == "column":
+            found.append(viewing.colour_by)
+        return list(dict.fromkeys([*found, *viewing.state.fitted_columns]))
 
     def _can_pin(self) -> bool:
-        return bool(self.workspace.current and self.workspace.current.method.pins)
-
-    def _reset(self) -> None:
-        for canvas in self.bench.findChildren(Canvas):
-            canvas.reset_view()
-
-    def _style(self) -> None:
-        AppearanceDialog(self.window, self.workspace).show()
-
-    def _toggle_gallery(self) -> None:
-        self.workspace.show_gallery([] if self.workspace.gallery else self.workspace.runs)
-
-    def _list_themes(self, menu: QMenu) -> None:
-        for choice in CHOICES:
-            add_action(
-                menu, f"&{choice}", partial(theme.choose, choice), checked=choice == theme.choice
-            )
-
-    def _list_layers(self, menu: QMenu) -> None:
-        workspace = self.workspace
-        for title, shown in layer_states(
-            workspace, workspace.shown.exhibits if workspace.shown else ()
-        ).items():
-            action = add_action(
-                menu, caption(title), partial(workspace.set_layer, title, not shown), checked=shown
-            )
-            action.setEnabled(
-                workspace.shown is not None
-                and (title not in (HULLS, ELLIPSES) or bool(workspace.colouring.groups))
-            )
-        data, fits = workspace.data, menu.addMenu("&Fit a column as an arrow")
-        keys = [
-            ("label", name)
-            for name, values in data.labels.items()
-            if not isinstance(values[0], str)
-        ]
-        keys += [("column", name) for name in data.columns[:_MOST_LISTED] if data.kind == "table"]
-        # A wide table's other columns are reached by colouring by them.
-        keys += [workspace.colour_by] * (
-            workspace.colour_by[0] == "column"
-        ) + workspace.fitted_columns
-        for key in dict.fromkeys(keys):
-            add_action(
-                fits,
-                caption(key[1]),
-                partial(self.toggle_fit, key),
-                checked=key in workspace.fitted_columns,
-            )
-        fits.setEnabled(bool(keys) and self.has_map())
-        menu.addSeparator()
-        add_action(menu, "&Appearance of points…", self._style)
-
-    def _pop_up(self, point: QPoint) -> None:
-        bench, menu = self.bench, QMenu(self.window)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        offers = (
-            bench.edits.label,
-            bench.runs.on_selection,
-            bench.exports.selected,
-            bench.edits.clear,
-            bench.runs.unpin,
-        )
-        menu.addActions([action for action in offers if action.isEnabled()])
-        menu.addSeparator()
-        self._list_layers(menu)
-        menu.addActions([self.reset, bench.exports.figure])
-        menu.popup(point)
+        return bool(self.session.current and self.session.current.method.pins)

@@ -1,16 +1,18 @@
 """Point size, opacity, palette and shapes."""
 
+from dataclasses import replace
+from typing import Any
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSlider
 
-from ..drawing.colouring import PALETTES, Style
-from ..panels.form import add_field
-from ..widgets import combo_box, configured
-from ..workspace import Workspace
+from ..drawing.colouring import PALETTES
+from ..model.view_state import Viewing
+from ..widgets.builders import add_field, combo_box, configured
 
 
-def add_style_fields(form: QFormLayout, workspace: Workspace) -> None:
-    style, across = workspace.style, Qt.Orientation.Horizontal
+def add_style_fields(form: QFormLayout, viewing: Viewing) -> None:
+    style, across = viewing.state.style, Qt.Orientation.Horizontal
     size, opacity = (
         configured(QSlider(across), minimum=3, maximum=30),
         configured(QSlider(across), minimum=5, maximum=100),
@@ -21,14 +23,13 @@ def add_style_fields(form: QFormLayout, workspace: Workspace) -> None:
     palette.addItems(list(PALETTES))
     palette.setCurrentText(style.palette)
 
-    def apply() -> None:
-        chosen = Style(
-            palette.currentText(), size.value() / 10, opacity.value() / 100, shapes.isChecked()
-        )
-        workspace.recolour(style=chosen)
+    def change(**chosen: Any) -> None:
+        viewing.change(style=replace(viewing.state.style, **chosen))
 
-    for signal in (size.valueChanged, opacity.valueChanged, palette.activated, shapes.toggled):
-        signal.connect(apply)
+    size.valueChanged.connect(lambda tenths: change(size=tenths / 10))
+    opacity.valueChanged.connect(lambda percent: change(opacity=percent / 100))
+    palette.textActivated.connect(lambda name: change(palette=name))
+    shapes.toggled.connect(lambda shown: change(shapes=shown))
     add_field(form, "Point size", size, "Points are also smaller the more there are.")
     add_field(form, "Opacity", opacity, "Faint points show where they crowd.")
     add_field(form, "Palette", palette, "Colours for groups and for quantities.")
@@ -36,8 +37,7 @@ def add_style_fields(form: QFormLayout, workspace: Workspace) -> None:
 
 
 class AppearanceDialog(QDialog):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
-        super().__init__(parent)
+    def __init__(self, viewing: Viewing) -> None:
+        super().__init__()
         configured(self, windowTitle="Appearance of points", minimumWidth=320)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        add_style_fields(QFormLayout(self), workspace)
+        add_style_fields(QFormLayout(self), viewing)

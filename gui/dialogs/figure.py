@@ -13,13 +13,22 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QSizePolicy,
     QSpinBox,
-    QWidget,
 )
 
 from ..drawing.figure import Drawing, Page, figure_image
-from ..panels.form import add_field, form_layout
-from ..widgets import button, column, combo_box, configured, holder, label, row
-from ..workspace import Workspace
+from ..model.view_state import Viewing
+from ..tasks.jobs import Jobs
+from ..widgets.builders import (
+    add_field,
+    button,
+    column,
+    combo_box,
+    configured,
+    form_layout,
+    holder,
+    label,
+    row,
+)
 from .appearance import add_style_fields
 
 _INCHES = {"cm": 1 / 2.54, "in": 1.0}
@@ -29,15 +38,14 @@ Use = Callable[[Drawing, Page, str], bool]  # says whether the user went through
 class FigureDialog(QDialog):
     def __init__(
         self,
-        parent: QWidget,
-        workspace: Workspace,
+        viewing: Viewing,
+        jobs: Jobs,
         figures: Callable[[], dict[str, Drawing]],
         save: Use,
         copy: Use,
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
         configured(self, windowTitle="Export a figure", modal=True)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._figures, stored = figures, QSettings()
         self.view, self.unit = combo_box(), combo_box()
         self.unit.addItems(list(_INCHES))
@@ -67,7 +75,7 @@ class FigureDialog(QDialog):
         add_field(form, "Height", self.sides[1], "In the same unit.")
         add_field(form, "Resolution", self.dpi, "For PNG. SVG and PDF are vectors, and need none.")
         add_field(form, "", self._pixels, "")
-        add_style_fields(form, workspace)
+        add_style_fields(form, viewing)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.save = button("Save…", lambda: self._use(save), "primary", "As PNG, SVG or PDF.")
@@ -92,12 +100,12 @@ class FigureDialog(QDialog):
         for signal in (
             *changes,
             *(side.valueChanged for side in self.sides),
-            workspace.look_changed,
+            viewing.look_changed,
         ):
             signal.connect(self._schedule)
         self.view.addItems(list(figures()))
         # Some views are worked out only now that they are wanted.
-        workspace.jobs.changed.connect(self._list_more)
+        jobs.changed.connect(self._list_more)
 
     def page(self) -> Page:
         width, height = (side.value() * _INCHES[self.unit.currentText()] for side in self.sides)

@@ -1,12 +1,11 @@
 """The manual, inside the application."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser
 
+from ...engine.core.registry import Method, all_methods
 from ...engine.quality.measures import MEASURES
-from ...engine.registry import Method, all_methods
-from ..theme import RESOURCES
-from ..widgets import configured, row
+from ..widgets.builders import configured, row
+from ..widgets.theme import RESOURCES
 
 
 def _method_page(method: Method) -> str:
@@ -37,10 +36,9 @@ def _pages() -> dict[str, str]:
 
 
 class HelpDialog(QDialog):
-    def __init__(self, parent: QWidget, topic: str = "") -> None:
-        super().__init__(parent)
+    def __init__(self, topic: str = "") -> None:
+        super().__init__()
         configured(self, windowTitle="Lowdim help")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         pages = _pages()
         self.topics, self.text = QListWidget(), QTextBrowser(openLinks=False)
         self.text.document().setDocumentMargin(16)

@@ -18,12 +18,11 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.data.dataset import Dataset, Role
-from ...engine.data.load import SIMILARITY_RULES
+from ...engine.reading.load import SIMILARITY_RULES
 from ...engine.wording import counted
-from ..jobs import Jobs
-from ..theme import theme
-from ..widgets import column, combo_box, configured, label, restyle
-from ..workspace import cell_text
+from ..tasks.jobs import Jobs
+from ..widgets.builders import cell_text, column, combo_box, configured, label, restyle
+from ..widgets.theme import theme
 
 _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "sheet": ("Sheet or array", {}),
@@ -53,18 +52,17 @@ class ReadingDialog(QDialog):
     """Each change reads the file again in the background. `data` is the latest good reading."""
 
     previewed = Signal()
+    corrected = Signal(object)  # the data, if another reading than the first was accepted
 
     def __init__(
         self,
-        parent: QWidget,
         jobs: Jobs,
         read: Callable[..., Dataset],
         options: dict[str, Any],
         data: Dataset | None,
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
         configured(self, windowTitle="How the file is read", modal=True)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._jobs, self._read, self.options, self.data = jobs, read, dict(options), data
         self.boxes: dict[str, QComboBox] = {}
         self.header = configured(
@@ -102,6 +100,7 @@ class ReadingDialog(QDialog):
         )
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: self.data is data or self.corrected.emit(self.data))
         self.finished.connect(lambda: jobs.cancel(_LANE))
         self.setLayout(
             column(
@@ -109,7 +108,10 @@ class ReadingDialog(QDialog):
             )
         )
         self.resize(900, 580)
-        self._show(data) if data else self._reread()
+        if data:
+            self._show(data)
+        else:
+            self._reread()
 
     def change(self, name: str, value: Any) -> None:
         # The columns are others after any of these, so what was said of them no longer holds.

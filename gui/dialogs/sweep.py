@@ -1,64 +1,55 @@
 """One parameter over a range of values: a small map for each, and a curve of their quality."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QToolButton
 
-from ...engine.embedding import Embedding
-from ...engine.errors import LowdimError
-from ...engine.exhibits import Chart
-from ...engine.parameters import Parameter, spelled
-from ...engine.quality.assess import assess
-from ...engine.quality.compare import sweep_values
+from ...engine.core.embedding import Embedding
+from ...engine.core.exhibits import Chart
+from ...engine.core.parameters import roughly
+from ...engine.core.request import Request
 from ...engine.quality.measures import MEASURES
-from ...engine.registry import Method
-from ...engine.request import make_request, parameters_for
-from ...engine.run import start_run
+from ...engine.quality.sweep import Trial, sweepable, trials
+from ..drawing.figure import Drawing
+from ..drawing.frames import drawable
 from ..drawing.plots import Plot, chart_filler
 from ..drawing.thumbnail import thumbnail
-from ..records import RunRecord, drawable
-from ..widgets import button, clear_layout, column, combo_box, configured, label, row, tooltip
-from ..workspace import Workspace
+from ..model.model import Model
+from ..tasks.jobs import Jobs
+from ..widgets.builders import (
+    button,
+    clear_layout,
+    column,
+    combo_box,
+    configured,
+    label,
+    row,
+    tooltip,
+)
 
 _THUMBNAIL = QSize(160, 120)
 _ALONG_GRAPH = "Residual variance along the graph"
 _LANE = "sweep"
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    value: Any
-    outcome: Embedding | str
-    figures: dict[str, float]
-    in_use: bool
-
-
-def sweepable(method: Method) -> list[Parameter]:
-    numeric = (one for one in parameters_for(method).values() if one.kind in (int, float))
-    return [one for one in numeric if one.length == 1 or one.kind is int]
-
-
 class SweepDialog(QDialog):
     def __init__(
         self,
-        parent: QWidget,
-        workspace: Workspace,
-        method: Method,
-        params: dict[str, Any],
+        model: Model,
+        jobs: Jobs,
+        request: Request,
         name: str,
-        adopt: Callable[[RunRecord], None],
-        export: Callable[[Plot], None],
+        adopt: Callable[[Embedding, str], None],
+        export: Callable[[Drawing], None],
     ) -> None:
-        super().__init__(parent)
+        super().__init__()
+        method = request.method
         configured(self, windowTitle=f"Sweep: {method.title}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace, self._method, self._params, self._adopt = workspace, method, params, adopt
+        self._model, self._jobs, self._request, self._adopt = model, jobs, request, adopt
         self.trials: list[Trial] = []
         self.tiles: list[QToolButton] = []
         self.parameter, self.measure = combo_box(), combo_box()
@@ -78,12 +69,16 @@ class SweepDialog(QDialog):
             self.parameter,
             label("Judge by"),
             self.measure,
-            button("Export curve…", partial(export, self._curve), "link"),
+            button(
+                "Export curve…",
+                lambda: (drawing := self._curve.drawing()) and export(drawing),
+                "link",
+            ),
         )
         self.setLayout(column(top, self._grid, (self._curve, 1), self._status, margin=12))
         self.resize(920, 620)
-        self.finished.connect(lambda: workspace.jobs.cancel(_LANE))
-        workspace.data_changed.connect(self.reject)
+        self.finished.connect(lambda: jobs.cancel(_LANE))
+        model.session.rows_changed.connect(self.reject)
         self._start()
 
     def _start(self) -> None:
@@ -92,9 +87,15 @@ class SweepDialog(QDialog):
         self.measure.clear()
         self._curve.fill(None)
         self._status.setText("Running…")
-        self._workspace.jobs.start(
+        self._jobs.start(
             _LANE,
-            partial(self._sweep, parameters_for(self._method)[self.parameter.currentData()]),
+            partial(
+                trials,
+                self._model.session.cache,
+                self._request.method.name,
+                self.parameter.currentData(),
+                self._request.given,
+            ),
             self._add,
             on_error=lambda error: self._status.setText(str(error)),
             on_end=lambda: (
@@ -105,35 +106,11 @@ class SweepDialog(QDialog):
             ),
         )
 
-    def _sweep(self, parameter: Parameter) -> Iterator[Trial]:
-        cache, method, name = self._workspace.cache, self._method, parameter.name
-        params = self._params | dict([parameter.info.only_when] if parameter.info.only_when else [])
-        usual = start_run(cache, make_request(method.name, params)).finish()
-        prepared, current = RunRecord.of("", usual).judged_by(cache), usual.params[name]
-        params.pop(parameter.info.instead_of, None)
-        for value in sweep_values(parameter, usual.value_near(name), len(prepared.space)):
-            try:
-                result = start_run(
-                    cache, make_request(method.name, params | {name: value})
-                ).finish()
-            except LowdimError as error:
-                yield Trial(value, str(error), {}, False)
-                continue
-            scores = assess(prepared, result.coords).scores
-            figures = {
-                MEASURES[key].title: scores[key]
-                for key in sorted(scores, key=lambda key: key != "rnx_auc")
-            }
-            if result.objective is not None:
-                figures = {f"Its own error: {method.objective}": result.objective} | figures
-            if "residual_variance" in result.details:
-                figures = {_ALONG_GRAPH: result.details["residual_variance"]} | figures
-            yield Trial(value, result, figures, value == current)
-
     def _add(self, trial: Trial) -> None:
+        value = roughly(trial.value)
         tile = configured(
             QToolButton(),
-            text=spelled(trial.value) + " (in use)" * trial.in_use,
+            text=f"{value} (in use)" if trial.in_use else value,
             iconSize=_THUMBNAIL,
         )
         tile.setProperty("role", "card")
@@ -141,30 +118,41 @@ class SweepDialog(QDialog):
         tile.setFixedSize(_THUMBNAIL + QSize(16, 36))
         if isinstance(result := trial.outcome, str):
             tile.setEnabled(False)
-            tile.setText(f"{spelled(trial.value)}: no map")
+            tile.setText(f"{value}: no map")
             tile.setToolTip(tooltip(result))
         else:
             tile.setIcon(
                 thumbnail(
                     drawable(result.coords),
-                    self._workspace.colouring,
+                    self._model.viewing.colouring,
                     _THUMBNAIL,
                     self.devicePixelRatioF(),
                 )
             )
-            name = f"{self._method.title}, {self.parameter.currentText()} {spelled(trial.value)}"
-            tile.clicked.connect(lambda: (self._adopt(RunRecord.of(name, result)), self.accept()))
+            name = f"{self._request.method.title}, {self.parameter.currentText()} {value}"
+            tile.clicked.connect(lambda: (self._adopt(result, name), self.accept()))
         self._grid.addWidget(tile, *divmod(len(self.tiles), 5))
         self.tiles.append(tile)
         self.trials.append(trial)
         if not self.measure.count():
-            self.measure.addItems(list(trial.figures))
+            self.measure.addItems(list(self._figures(trial)))
         self._plot()
+
+    def _figures(self, trial: Trial) -> dict[str, float]:
+        """What a trial can be judged by, the most telling first."""
+        if isinstance(result := trial.outcome, str):
+            return {}
+        figures = {}
+        if "residual_variance" in result.details:
+            figures[_ALONG_GRAPH] = result.details["residual_variance"]
+        if result.objective is not None:
+            figures[f"Its own error: {self._request.method.objective}"] = result.objective
+        return figures | {MEASURES[key].title: trial.scores[key] for key in ("rnx_auc", *MEASURES)}
 
     def _plot(self) -> None:
         title = self.measure.currentText()
         x = np.array([np.prod(trial.value) for trial in self.trials], float)
-        y = np.array([trial.figures.get(title, math.nan) for trial in self.trials])
+        y = np.array([self._figures(trial).get(title, math.nan) for trial in self.trials])
         marked = next(
             (float(at) for at, trial in zip(x, self.trials, strict=True) if trial.in_use), None
         )

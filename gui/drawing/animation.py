@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image
 
-from ...engine.progress import report
+from ...engine.runtime.progress import report
 from ...engine.saving.files import replacing
 from .camera import Camera
 from .figure import Page, figure_image, pillow_image, scene_drawing

@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from ...engine.arrays import Array
-from ..theme import faded, theme
+from ..widgets.theme import faded, theme
 from .markers import new_image
 from .picture import Picture
 

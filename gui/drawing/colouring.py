@@ -3,14 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, dense
+from ...engine.data.dataset import Dataset
 
+# What kind of thing it is ("label", "column" or one of these two), and its name.
+Variable = tuple[str, str]
+BY_NOTHING, BY_ERROR = ("none", ""), ("error", "Each point's error")
 SHAPE_COUNT = 6
 # For groups and for quantities. The first pair is safe for colour-blind readers.
 PALETTES = {
@@ -56,10 +60,35 @@ def plain_colouring(count: int) -> Colouring:
     return Colouring("", colours, np.zeros(count, np.uint8))
 
 
+def values_of(data: Dataset, variable: Variable, errors: Array | None = None) -> Any:
+    """One value for each row, or None if there is no such variable."""
+    kind, name = variable
+    if kind == "column" and name in data.columns:
+        return dense(data.numbers[:, [data.columns.index(name)]])[:, 0]
+    if variable == BY_ERROR:
+        return errors
+    return data.labels.get(name) if kind == "label" else None
+
+
+def colouring_of(
+    data: Dataset, variable: Variable, style: Style, errors: Array | None = None
+) -> Colouring:
+    values = values_of(data, variable, errors)
+    return (
+        plain_colouring(len(data)) if values is None else colouring_by(variable[1], values, style)
+    )
+
+
 def colouring_by(title: str, values: Sequence[Any] | Array, style: Style) -> Colouring:
+    if style.palette not in PALETTES:  # A later Lowdim may have saved one that this one lacks.
+        style = replace(style, palette=Style().palette)
     if isinstance(values[0], str):
         return _by_group(title, values, style)
     return _by_quantity(title, np.asarray(values, float), style)
+
+
+def usual_variable(data: Dataset) -> Variable:
+    return BY_NOTHING if (name := telling_label(data.labels)) is None else ("label", name)
 
 
 def telling_label(labels: Mapping[str, Sequence[Any]]) -> str | None:
@@ -89,7 +118,7 @@ def _by_group(title: str, values: Any, style: Style) -> Colouring:
     groups = []
     for place, name in enumerate(names):
         lap, turn = divmod(place, len(palette))
-        shape = (lap + turn * (style.shapes or style.palette == "Greys")) % SHAPE_COUNT
+        shape = (lap + turn if style.shapes or style.palette == "Greys" else lap) % SHAPE_COUNT
         groups.append(Group(name, tuple(palette[turn].tolist()), shape))
     code_of, others = {name: place for place, name in enumerate(names)}, len(names)
     if len(counts) > len(names):

@@ -22,7 +22,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from ...engine.errors import LowdimError
 from ...engine.saving.files import replacing, require_format
-from ..theme import PRINT, Colours
+from ..widgets.theme import PRINT, Colours
 from .camera import Bounds, Camera
 from .legend import Legend
 from .marks import titled_strokes

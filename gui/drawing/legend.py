@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter
 
 from ...engine.arrays import Array
-from ..theme import Colours
+from ..widgets.theme import Colours
 from .colouring import Colouring, Group
 from .markers import VARIANTS, paint_marker
 from .marks import Stroke

@@ -11,7 +11,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from ...engine.arrays import Array
-from ..theme import Colours, faded
+from ..widgets.theme import Colours, faded
 from .camera import Projection
 
 MOST_LINES = 6_000

@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QWidget
 
-from ..theme import Colours, rgb
+from ..widgets.theme import Colours, rgb
 from .markers import KINDS, stamps
 from .points import Sprites
 

@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from ..theme import theme
+from ..widgets.theme import theme
 from .camera import Bounds, Camera, Projection
 from .points import FLUID_ROWS, paint_pixels
 from .scene import Scene, small_font

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
 
-from ...engine.exhibits import Chart
-from ..theme import PRINT, Colours, faded, theme
+from ...engine.core.exhibits import Chart
+from ..widgets.theme import PRINT, Colours, faded, theme
 from .figure import Drawing
 from .scene import small_font
 

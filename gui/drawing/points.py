@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from ...engine.arrays import Array
-from ...engine.compiled import fast_kernel, index
-from ..theme import Colours, rgb
+from ...engine.runtime.compiling import fast_kernel, index
+from ..widgets.theme import Colours, rgb
 from .markers import OFFSETS, new_image, paint_marker, stamps
 
 # More points than this hide each other, so their density is shown instead.

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QPainter
 
 from ...engine.arrays import Array
-from ..theme import Colours, rgb
+from ..widgets.theme import Colours, rgb
 from .axes import paint_axes
 from .camera import Bounds, Camera, Projection
 from .colouring import Colouring, Style

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from ...engine.arrays import Array
-from ..theme import theme
+from ..widgets.theme import theme
 from .camera import Camera
 from .colouring import Colouring, Style
 from .points import paint_pixels

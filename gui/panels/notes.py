@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from ..widgets import button, column, elided_label, label, row, tooltip
-from ..workspace import Workspace
+from ..model.model import Model
+from ..widgets.builders import button, column, elided_label, label, row, tooltip
 
 
 class NotesBar(QWidget):
     def __init__(
-        self, workspace: Workspace, keep_units: Callable[[], None], transpose: Callable[[], None]
+        self, model: Model, keep_units: Callable[[], None], transpose: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._workspace, self._open = workspace, False
+        self._session, self._settings, self._open = model.session, model.settings, False
         self.notes: list[str] = []
         self._heading, self._line = label("NOTES", "heading"), elided_label()
         self._full = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
@@ -31,8 +31,8 @@ class NotesBar(QWidget):
         self._heading.setMinimumHeight(self._more.sizeHint().height())
         line = row(self._heading, (self._line, 1), self.keep_units, self.transpose, self._more)
         self.setLayout(column(line, self._full, spacing=2))
-        workspace.prepared_changed.connect(self._refresh)
-        workspace.current_changed.connect(self._refresh)
+        self._session.prepared_changed.connect(self._refresh)
+        self._session.current_changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
@@ -42,15 +42,14 @@ class NotesBar(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        workspace = self._workspace
-        result, prepared = workspace.current and workspace.current.result, workspace.prepared
+        result, prepared = self._session.result, self._session.prepared
         own = result.notes if result else prepared.notes if prepared else []
-        shared = result.fit.prepared.notes if result else own
+        shared = result.fit.seen.notes if result else own
         # What the method says comes first, as it is the newest.
         newest = [note for note in own if note not in shared]
         self.notes = list(
             dict.fromkeys(
-                filter(None, [workspace.objection, *newest, *shared, *workspace.data.notes])
+                filter(None, [self._session.objection, *newest, *shared, *self._session.data.notes])
             )
         )
         text = "  ".join(" ".join(note.split()) for note in self.notes)
@@ -62,7 +61,7 @@ class NotesBar(QWidget):
         self._more.setVisible(long)
         self._more.setText("Hide" if self._open else f"Show all {len(self.notes)}")
         standardised = prepared and prepared.settings["scale"] == "standard"
-        self.keep_units.setVisible(bool(standardised and workspace.settings["scale"] == "auto"))
+        self.keep_units.setVisible(bool(standardised and self._settings.value("scale") == "auto"))
         self.transpose.setVisible(
-            bool(workspace.data.reading and workspace.data.reading.may_be_transposed)
+            bool(self._session.data.reading and self._session.data.reading.may_be_transposed)
         )

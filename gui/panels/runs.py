@@ -6,10 +6,10 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ..records import RunRecord
-from ..theme import theme
-from ..widgets import column, configured, label, tooltip
-from ..workspace import Workspace
+from ..model.runs import RunRecord
+from ..model.session import Session
+from ..widgets.builders import column, configured, label, tooltip
+from ..widgets.theme import theme
 
 _ONLY_THIS_ROW = (
     QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
@@ -18,10 +18,10 @@ _ONLY_THIS_ROW = (
 
 class RunsPanel(QWidget):
     def __init__(
-        self, workspace: Workspace, fill_menu: Callable[[QMenu, list[RunRecord]], None]
+        self, session: Session, fill_menu: Callable[[QMenu, list[RunRecord]], None]
     ) -> None:
         super().__init__()
-        self._workspace, self._fill_menu = workspace, fill_menu
+        self._session, self._fill_menu = session, fill_menu
         self._listed: list[RunRecord] = []
         self.tree = tree = configured(
             QTreeWidget(), columnCount=2, headerHidden=True, rootIsDecorated=False
@@ -39,8 +39,8 @@ class RunsPanel(QWidget):
         tree.itemChanged.connect(self._take_name)
         tree.itemDoubleClicked.connect(lambda item: tree.editItem(item, 0))
         tree.customContextMenuRequested.connect(self._show_menu)
-        workspace.runs_changed.connect(self._list)
-        workspace.current_changed.connect(self._list)
+        self._session.runs_changed.connect(self._list)
+        self._session.current_changed.connect(self._list)
 
     def chosen(self) -> list[RunRecord]:
         return [
@@ -52,7 +52,7 @@ class RunsPanel(QWidget):
             self.tree.editItem(item, 0)
 
     def _list(self) -> None:
-        tree, runs, current = self.tree, self._workspace.runs, self._workspace.current
+        tree, runs, current = self.tree, self._session.runs, self._session.current
         tree.blockSignals(True)
         if runs != self._listed:
             tree.clear()
@@ -77,14 +77,12 @@ class RunsPanel(QWidget):
 
     def _pick(self) -> None:
         chosen = self.chosen()
-        if len(chosen) == 1 and chosen[0] is not self._workspace.current:
-            self._workspace.set_current(chosen[0])
+        if len(chosen) == 1 and chosen[0] is not self._session.current:
+            self._session.set_current(chosen[0])
 
     def _take_name(self, item: QTreeWidgetItem) -> None:
         record = self._listed[self.tree.indexOfTopLevelItem(item)]
-        record.name, record.provisional = item.text(0).strip() or record.name, False
-        self._workspace.runs_changed.emit()
-        self._workspace.edited.emit()
+        self._session.rename_run(record, item.text(0))
 
     def _show_menu(self, point: QPoint) -> None:
         if chosen := [run for run in self.chosen() if run.result]:

@@ -3,9 +3,18 @@
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSlider, QStackedWidget, QWidget
 
-from ..runner import Runner
-from ..widgets import Action, configured, elided_label, holder, label, row, tool_button, tooltip
-from ..workspace import Workspace
+from ..model.session import Session
+from ..tasks.runner import Runner
+from ..widgets.builders import (
+    Action,
+    configured,
+    elided_label,
+    holder,
+    label,
+    row,
+    tool_button,
+    tooltip,
+)
 
 _PACES = (60, 30, 15, 8, 4, 2, 1, 0.5)  # seconds
 
@@ -13,9 +22,9 @@ _PACES = (60, 30, 15, 8, 4, 2, 1, 0.5)  # seconds
 class Transport(QWidget):
     """During a run the buttons act on the optimiser. After it, they replay its frames."""
 
-    def __init__(self, workspace: Workspace, runner: Runner) -> None:
+    def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__()
-        self._workspace, self._runner = workspace, runner
+        self._session, self._runner = session, runner
         self.play = Action(
             self, "&Pause or play", self._toggle, "Ctrl+P", "play", "Pause, carry on, or replay"
         )
@@ -62,15 +71,15 @@ class Transport(QWidget):
         )
         self._replay, self._position, self._symbol = QTimer(self, interval=33), 0.0, ""
         self._replay.timeout.connect(self._advance)
-        workspace.current_changed.connect(self._replay.stop)
-        for signal in (runner.changed, runner.ticked, workspace.shown_changed):
+        self._session.current_changed.connect(self._replay.stop)
+        for signal in (runner.changed, runner.ticked, self._session.shown_changed):
             signal.connect(self._refresh)
         self._set_pace()
         self._refresh()
 
     def replay(self) -> None:
-        frames, place = self._workspace.timeline, self.timeline.value()
-        self._position = 0 if self._workspace.shown is frames[-1] else place
+        frames, place = self._session.timeline, self.timeline.value()
+        self._position = 0 if self._session.shown is frames[-1] else place
         self._replay.start()
         self._advance()
 
@@ -88,24 +97,24 @@ class Transport(QWidget):
             self._runner.step()
         else:
             self._replay.stop()
-            self.timeline.setValue((self.timeline.value() + 1) % len(self._workspace.timeline))
+            self.timeline.setValue((self.timeline.value() + 1) % len(self._session.timeline))
 
     def _stop(self) -> None:
         self._runner.stop()
         if self._replay.isActive():
-            self._workspace.set_current(self._workspace.current)
+            self._session.set_current(self._session.current)
 
     def _scrub(self, place: int) -> None:
         self._replay.stop()
-        self._workspace.show(self._workspace.timeline[place])
+        self._session.show(self._session.timeline[place])
 
     def _advance(self) -> None:
-        frames = self._workspace.timeline
+        frames = self._session.timeline
         frame = frames[min(int(self._position), len(frames) - 1)]
         self._position += len(frames) * self._replay.interval() / 1000 / self._runner.pace.seconds
         if frame is frames[-1]:
             self._replay.stop()
-        self._workspace.show(frame)
+        self._session.show(frame)
 
     def _slide_pace(self) -> None:
         self.hurry.setChecked(False)
@@ -121,8 +130,8 @@ class Transport(QWidget):
         QSettings().setValue("full_speed", pace.full_speed)
 
     def _refresh(self) -> None:
-        workspace, worker = self._workspace, self._runner.worker
-        frames, frame, run = workspace.timeline, workspace.shown, workspace.current
+        worker = self._runner.worker
+        frames, frame, run = self._session.timeline, self._session.shown, self._session.current
         moving = not worker.paused if worker else self._replay.isActive()
         if (symbol := "pause" if moving else "play") != self._symbol:
             self._symbol = symbol
@@ -138,9 +147,9 @@ class Transport(QWidget):
         self.timeline.blockSignals(False)
         words = ""
         if frame and run:
-            words = frame.caption or f"Iteration {frame.iteration}   " * (
-                frame.iteration > 0 or not run.result
-            )
+            words = frame.caption
+            if not words and (frame.iteration > 0 or not run.result):
+                words = f"Iteration {frame.iteration}   "
             if frame.objective is not None:
                 words += f"{run.method.objective or 'Error'} {frame.objective:.4g}"
         if worker:

@@ -1,1 +1,1 @@
-"""Views of the workspace. None imports another."""
+"""Views of the model. None imports another."""

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from ...engine.quality.dimension import Dimension, intrinsic_dimension
 from ..drawing.figure import Drawing
 from ..drawing.plots import Plot, chart_filler
+from ..model.model import Model
 from ..pane import View
-from ..widgets import button, column, label, row
-from ..workspace import Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import button, column, label, row
 
 
 class DimensionView(View):
-    def __init__(self, workspace: Workspace, sweep_dims: Callable[[], None]) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs, sweep_dims: Callable[[], None]) -> None:
+        super().__init__(model, jobs)
         self.verdict, self.estimates = label("", "strong", wrap=True), label(wrap=True)
         self._notes, self._elbow = label("", "muted", wrap=True), Plot()
         sweep = button(
@@ -21,20 +22,19 @@ class DimensionView(View):
         )
         text = column(self.verdict, self.estimates, self._notes, row(sweep, None), None, margin=4)
         self.setLayout(row((text, 3), (self._elbow, 2), margin=4))
-        self.watch(self._estimate, workspace.prepared_changed, workspace.data_changed)
+        self.watch(self._estimate, self.session.prepared_changed, self.session.rows_changed)
 
     def figures(self) -> dict[str, Drawing]:
         return {"Intrinsic dimension": drawing} if (drawing := self._elbow.drawing()) else {}
 
     def _estimate(self) -> None:
-        jobs = self.workspace.jobs
-        self.verdict.setText(self.workspace.objection or "Estimating…")
+        self.verdict.setText(self.session.objection or "Estimating…")
         self.estimates.clear()
         self._notes.clear()
         self._elbow.fill(None)
-        jobs.cancel("dimension")
-        if prepared := self.workspace.prepared:
-            jobs.start("dimension", lambda: intrinsic_dimension(prepared), self._show)
+        self.jobs.cancel("dimension")
+        if prepared := self.session.prepared:
+            self.jobs.start("dimension", lambda: intrinsic_dimension(prepared), self._show)
 
     def _show(self, found: Dimension) -> None:
         estimates = {

@@ -7,33 +7,35 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame, QGridLayout
 
-from ...engine.geometry.align import aligned
+from ...engine.geometry.alignment import aligned
+from ..drawing.canvas import Canvas
 from ..drawing.figure import Drawing, paint_legend, scene_drawing
-from ..layers import map_scene
-from ..pane import LinkedCanvas, View
-from ..records import Snapshot, drawable
-from ..theme import PRINT
-from ..widgets import button, clear_layout, column, configured, elided_label, label, row
-from ..workspace import Workspace
+from ..drawing.frames import Snapshot, drawable
+from ..drawing.layers import map_scene
+from ..model.model import Model
+from ..pane import View
+from ..tasks.jobs import Jobs
+from ..widgets.builders import button, clear_layout, column, configured, elided_label, label, row
+from ..widgets.theme import PRINT
 
 _MOST = 12
 
 
 class GalleryView(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
         self._grid = configured(QGridLayout(), spacing=6)
-        back = button("Back to one map", lambda: workspace.show_gallery([]), "link")
+        back = button("Back to one map", lambda: self.viewing.show_gallery([]), "link")
         self._heading = label("", "muted")
         self.setLayout(column(row(self._heading, None, back), (self._grid, 1), spacing=2))
-        self.canvases: list[LinkedCanvas] = []
+        self.canvases: list[Canvas] = []
         self._frames: list[Snapshot] = []
-        workspace.gallery_changed.connect(self._empty)
-        self.watch(self._arrange, workspace.gallery_changed)
-        self.watch(self._refresh, workspace.selection_changed, workspace.look_changed)
+        self.viewing.gallery_changed.connect(self._empty)
+        self.watch(self._arrange, self.viewing.gallery_changed)
+        self.watch(self._refresh, self.session.selection_changed, self.viewing.look_changed)
 
     def figures(self) -> dict[str, Drawing]:
-        shown = zip(self.workspace.gallery, self.canvases, strict=False)
+        shown = zip(self.viewing.gallery, self.canvases, strict=False)
         parts = [
             (run.name, one.scene, scene_drawing(one.scene, one.camera))
             for run, one in shown
@@ -58,15 +60,15 @@ class GalleryView(View):
         self.canvases, self._frames = [], []
 
     def _arrange(self) -> None:
-        runs = self.workspace.gallery[:_MOST]
+        runs = self.viewing.gallery[:_MOST]
         maps = [drawable(run.result.coords) for run in runs if run.result]
-        more = f" The first {_MOST} are shown." * (len(self.workspace.gallery) > _MOST)
+        more = f" The first {_MOST} are shown." if len(self.viewing.gallery) > _MOST else ""
         self._heading.setText(f"Each map is turned and scaled to match the first.{more}")
         for place, run in enumerate(runs):
             pane, title = QFrame(), elided_label("strong")
             pane.setProperty("role", "pane")
             title.setText(f" {run.name}")
-            self.canvases.append(LinkedCanvas(self.workspace, opengl=False))
+            self.canvases.append(self.linked_canvas(opengl=False))
             pane.setLayout(column(title, (self.canvases[-1], 1), margin=4, spacing=0))
             self._grid.addWidget(pane, *divmod(place, _across(len(runs))))
 
@@ -74,13 +76,12 @@ class GalleryView(View):
             self._frames = frames
             self._refresh()
 
-        self.workspace.compute(
-            "gallery", lambda: [Snapshot(0, aligned(one, maps[0])) for one in maps], adopt
-        )
+        self.compute("gallery", lambda: [Snapshot(0, aligned(one, maps[0])) for one in maps], adopt)
 
     def _refresh(self) -> None:
+        staging = self.model.staging()
         for canvas, frame in zip(self.canvases, self._frames, strict=False):
-            canvas.show_scene(replace(map_scene(self.workspace, frame, annotated=False), bare=True))
+            canvas.show_scene(replace(map_scene(staging, frame, highlighted=False), bare=True))
 
 
 def _across(count: int) -> int:

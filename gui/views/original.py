@@ -7,18 +7,19 @@ import numpy as np
 from PySide6.QtCore import QStringListModel
 
 from ...engine.arrays import Array, dense
-from ...engine.exhibits import Links, Net
-from ...engine.geometry.align import with_dims
-from ...engine.geometry.components import principal_components
-from ...engine.geometry.scaling import principal_coordinates
+from ...engine.core.exhibits import Links, Net
+from ...engine.geometry.sketches import principal_coordinates
+from ...engine.linalg.axes import with_dims
+from ...engine.linalg.pca import principal_components
 from ...engine.preparing.cache import PreparedCache
 from ...engine.preparing.prepare import Prepared
 from ..drawing.camera import Bounds
 from ..drawing.figure import Drawing, scene_drawing
-from ..layers import original_scene
-from ..pane import LinkedCanvas, View
-from ..widgets import column, combo_box, holder, label, row
-from ..workspace import Workspace
+from ..drawing.layers import original_scene
+from ..model.model import Model
+from ..pane import View
+from ..tasks.jobs import Jobs
+from ..widgets.builders import column, combo_box, holder, label, row
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def _axes_of(cache: PreparedCache, settings: dict[str, str], columns: list[str] 
         coords = prepared.rows.spread(principal_coordinates(space, 3))
         return _Axes(prepared, coords, [f"PCo {axis}" for axis in (1, 2, 3)])
     if columns is None and len(known) > 3:
-        found = principal_components(space.points, space.weights, 3)
+        found = principal_components(space.points, space.weights, 3, needed=0)
         shares = found.variances / found.total_variance
         names = [f"PC {axis + 1} ({share:.0%})" for axis, share in enumerate(shares)]
         return _Axes(prepared, prepared.rows.spread(found.scores), names, found.axes, found.mean)
@@ -60,10 +61,10 @@ def _axes_of(cache: PreparedCache, settings: dict[str, str], columns: list[str] 
 class OriginalView(View):
     lag = 120
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
         self.setProperty("role", "pane")
-        self.canvas = LinkedCanvas(workspace)
+        self.canvas = self.linked_canvas()
         self.canvas.setAccessibleName("Original data")
         self._axes: _Axes | None = None
         self._exhibits: list[Links | Net] = []
@@ -79,10 +80,10 @@ class OriginalView(View):
         header = row(label("Original data", "strong"), (self._kind, 9), None)
         header.setContentsMargins(6, 0, 0, 0)
         self.setLayout(column(header, self._picker_row, (self.canvas, 1), margin=4, spacing=0))
-        workspace.data_changed.connect(self._forget)
-        workspace.shown_changed.connect(self._follow_exhibits)
-        self.watch(self._find_axes, workspace.prepared_changed)
-        self.watch(self._refresh, workspace.selection_changed, workspace.look_changed)
+        self.session.rows_changed.connect(self._forget)
+        self.session.shown_changed.connect(self._follow_exhibits)
+        self.watch(self._find_axes, self.session.prepared_changed)
+        self.watch(self._refresh, self.session.selection_changed, self.viewing.look_changed)
 
     def figures(self) -> dict[str, Drawing]:
         scene = self.canvas.scene
@@ -95,25 +96,29 @@ class OriginalView(View):
 
     def _choose(self) -> None:
         by_column = self._kind.currentIndex() == 1
-        self.workspace.original_columns = (
-            [p.currentText() for p in self._pickers] if by_column else None
-        )
+        columns = [picker.currentText() for picker in self._pickers] if by_column else None
+        self.viewing.change(original_columns=columns)
         self._find_axes()
 
     def _find_axes(self) -> None:
-        workspace = self.workspace
-        known = workspace.cache, workspace.settings, workspace.original_columns
-        if workspace.prepared or workspace.objection:
-            workspace.jobs.start(
-                "original", lambda: _axes_of(*known), self._adopt, on_error=self._fail
-            )
+        known = (
+            self.session.cache,
+            self.model.settings.preparation,
+            self.viewing.state.original_columns,
+        )
+        if self.session.prepared or self.session.objection:
+            self.jobs.start("original", lambda: _axes_of(*known), self._adopt, on_error=self._fail)
 
     def _fail(self, error: Exception) -> None:
         self._axes, self.canvas.placeholder = None, str(error)
         self._refresh()
 
     def _adopt(self, axes: _Axes) -> None:
-        self._axes, columns, chosen = axes, axes.prepared.columns, self.workspace.original_columns
+        self._axes, columns, chosen = (
+            axes,
+            axes.prepared.columns,
+            self.viewing.state.original_columns,
+        )
         kinds = (
             ["Principal components", "Three columns"] if len(columns) > 3 else ["Its own columns"]
         )
@@ -129,15 +134,17 @@ class OriginalView(View):
 
     def _follow_exhibits(self) -> None:
         """Most runs change nothing here, and their frames should cost nothing."""
-        shown = self.workspace.shown.exhibits if self.workspace.shown else ()
+        shown = self.session.shown.exhibits if self.session.shown else ()
         exhibits = [exhibit for exhibit in shown if isinstance(exhibit, Links | Net)]
         if exhibits != self._exhibits:
             self._exhibits = exhibits
             self.put_off(self._refresh)
 
     def _refresh(self) -> None:
-        axes, self.canvas.camera = self._axes, self.workspace.cameras["original"]
-        self.canvas.show_scene(
-            axes
-            and original_scene(self.workspace, axes.coords, axes.bounds, axes.names, axes.place)
-        )
+        axes, self.canvas.camera = self._axes, self.viewing.state.cameras.original
+        if not axes:
+            self.canvas.show_scene(None)
+            return
+        exhibits = self.session.shown.exhibits if self.session.shown else ()
+        view = axes.coords, axes.bounds, axes.names, axes.place
+        self.canvas.show_scene(original_scene(self.model.staging(), exhibits, *view))

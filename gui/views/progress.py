@@ -4,20 +4,21 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ...engine.exhibits import Chart
+from ...engine.core.exhibits import Chart
 from ..drawing.figure import Drawing
 from ..drawing.plots import Plot, chart_filler, name_axes, pen
+from ..model.model import Model
 from ..pane import View
-from ..theme import Colours
-from ..widgets import label, row
-from ..workspace import Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import label, row
+from ..widgets.theme import Colours
 
 _MOST_CHARTS = 3
 
 
 class ProgressView(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
         self.curve = Plot()
         self._charts = [Plot() for _ in range(_MOST_CHARTS)]
         self._hint = label("", "muted", wrap=True)
@@ -26,15 +27,15 @@ class ProgressView(View):
             row(*((part, 1) for part in (self._hint, self.curve, *self._charts)), margin=4)
         )
         self._titles: list[str] = []
-        self.watch(self._rebuild, workspace.current_changed)
-        self.watch(self._extend, workspace.shown_changed)
+        self.watch(self._rebuild, self.session.current_changed)
+        self.watch(self._extend, self.session.shown_changed)
 
     def figures(self) -> dict[str, Drawing]:
         plots = zip(["Error curve", *self._titles], [self.curve, *self._charts], strict=False)
         return {title: drawing for title, plot in plots if (drawing := plot.drawing())}
 
     def _rebuild(self) -> None:
-        run = self.workspace.current
+        run = self.session.current
         exhibits = run.result.exhibits if run and run.result else ()
         charts = [exhibit for exhibit in exhibits if isinstance(exhibit, Chart)][:_MOST_CHARTS]
         self._titles = [chart.title for chart in charts]
@@ -52,7 +53,7 @@ class ProgressView(View):
         )
 
     def _fill_curve(self, plot: pg.PlotItem, colours: Colours) -> None:
-        run = self.workspace.current
+        run = self.session.current
         name_axes(plot, colours, "Iteration", run.method.objective or "Error" if run else "")
         plot.plot(pen=pen(colours.accent))
         plot.plot(pen=None, symbol="o", symbolSize=8, symbolBrush=colours.accent, symbolPen=None)
@@ -63,7 +64,7 @@ class ProgressView(View):
             self._plot_history(self.curve.item)
 
     def _plot_history(self, plot: pg.PlotItem) -> None:
-        run, frame = self.workspace.current, self.workspace.shown
+        run, frame = self.session.current, self.session.shown
         if not (run and frame and run.history.curve):
             return
         curve = run.history.curve[:]

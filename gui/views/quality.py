@@ -3,20 +3,21 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea
 
-from ...engine.exhibits import Chart
+from ...engine.core.exhibits import Chart
 from ...engine.quality.measures import MEASURES
 from ..drawing.figure import Drawing
 from ..drawing.plots import Plot, chart_filler
+from ..model.model import Model
 from ..pane import View
-from ..widgets import column, configured, holder, label, row, tooltip
-from ..workspace import Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import column, configured, holder, label, row, tooltip
 
 _BASIS = "All are against the straight distances in the data, so unrolling it raises the stress."
 
 
 class QualityView(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
         grid = configured(QGridLayout(), horizontalSpacing=12, verticalSpacing=3)
         grid.setColumnStretch(2, 1)
         self.values, self._meanings = {}, {}
@@ -40,13 +41,13 @@ class QualityView(View):
         text.widget().setAutoFillBackground(False)  # type: ignore
         self._curve = Plot()
         self.setLayout(row((text, 3), (self._curve, 1), margin=4))
-        self.watch(self._show_scores, workspace.current_changed, workspace.assessed)
+        self.watch(self._show_scores, self.session.current_changed, self.session.assessed)
 
     def figures(self) -> dict[str, Drawing]:
         return {"R_NX curve": drawing} if (drawing := self._curve.drawing()) else {}
 
     def _show_scores(self) -> None:
-        run = self.workspace.current
+        run = self.session.current
         found = run.assessment if run else None
         self._scores.setVisible(bool(found))
         self._curve.setVisible(bool(found and len(found.rnx[0])))

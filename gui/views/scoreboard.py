@@ -6,26 +6,30 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QPixmap
 
+from ...engine.core.registry import method_of
 from ...engine.quality.compare import recommend
 from ...engine.quality.measures import MEASURES
+from ..drawing.frames import drawable
 from ..drawing.scene import small_font
 from ..drawing.thumbnail import thumbnail
-from ..grid import Cell, Grid
+from ..model.model import Model
+from ..model.runs import RunRecord
+from ..model.session import REFUSAL
 from ..pane import View
-from ..records import RunRecord, drawable
-from ..theme import theme
-from ..widgets import button, column, elided_label, row
-from ..workspace import Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import button, column, elided_label, row
+from ..widgets.number_table import Cell, NumberTable
+from ..widgets.theme import theme
 
 _THUMBNAIL = QSize(48, 32)
 
 
 class ScoreboardView(View):
-    def __init__(self, workspace: Workspace, compare: QAction) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs, compare: QAction) -> None:
+        super().__init__(model, jobs)
         titles = [one.title.replace(" ", "\n", 1) for one in MEASURES.values()]
         tips = [f"{one.about} {one.better.capitalize()} is better." for one in MEASURES.values()]
-        self.grid = Grid(["Run", *titles, "Seconds", ""], ["", *tips])
+        self.grid = NumberTable(["Run", *titles, "Seconds", ""], ["", *tips])
         self.grid.horizontalHeader().setFont(small_font(self.font()))
         self.grid.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 0; }")
         self.grid.setIconSize(_THUMBNAIL)
@@ -40,27 +44,26 @@ class ScoreboardView(View):
         self._pictures = WeakKeyDictionary[RunRecord, tuple[object, QPixmap]]()
         self.watch(
             self._refresh,
-            workspace.runs_changed,
-            workspace.assessed,
-            workspace.current_changed,
-            workspace.look_changed,
-            workspace.settings_changed,
+            self.session.runs_changed,
+            self.session.assessed,
+            self.session.current_changed,
+            self.viewing.look_changed,
+            self.session.prepared_changed,
         )
 
     def _refresh(self) -> None:
-        workspace, chosen = self.workspace, self.grid.chosen()
-        runs = [run for run in workspace.runs if run.result]
+        chosen = self.grid.chosen()
+        runs = self.session.finished
         # Scores on other distances, rows or dimensions cannot be ranked with the rest.
         alike = list(filter(self._same_distances, runs))
-        newest = workspace.current if workspace.current in alike else (alike or [None])[-1]
+        newest = self.session.current if self.session.current in alike else (alike or [None])[-1]
         alike = [run for run in alike if newest and _dims(run) == _dims(newest)]
         best = recommend([(run, run.scores or {}) for run in alike])
         rows = [self._cells(run, run in alike) for run in runs]
         blank = [math.nan] * (len(MEASURES) + 1)
-        rows += [
-            [Cell(title, why), *map(Cell, blank), Cell(why, why)]
-            for title, why in workspace.failures.items()
-        ]
+        for refusal in self.session.analyses_of(REFUSAL):
+            title, why = method_of(refusal.request["method"]).title, refusal.results["cause"]
+            rows.append([Cell(title, why), *map(Cell, blank), Cell(why, why)])
         for run, key in ((best.distances, "sammon_stress"), (best.neighbourhoods, "rnx_auc")):
             if run and len(alike) > 1:
                 cell = rows[runs.index(run)][1 + list(MEASURES).index(key)]
@@ -79,11 +82,12 @@ class ScoreboardView(View):
             )
 
     def _same_distances(self, run: RunRecord) -> bool:
-        return run.preparation == self.workspace.settings and "rows" not in run.request
+        prepared = self.session.prepared
+        return bool(prepared and run.result and run.result.fit.prepared.has_distances_of(prepared))
 
     def _cells(self, run: RunRecord, comparable: bool) -> list[Cell]:
         assert run.result
-        look = self.workspace.colouring, theme.colours
+        look = self.viewing.colouring, theme.colours
         if self._pictures.get(run, (None,))[0] != look:
             coords = drawable(run.result.coords)
             self._pictures[run] = (
@@ -104,8 +108,8 @@ class ScoreboardView(View):
     def _pick(self) -> None:
         runs = [self._runs[place] for place in self.grid.chosen() if place < len(self._runs)]
         if len(runs) == 1:
-            self.workspace.set_current(runs[0])
-        self.workspace.show_gallery(runs if len(runs) > 1 else [])
+            self.session.set_current(runs[0])
+        self.viewing.show_gallery(runs if len(runs) > 1 else [])
 
 
 def _dims(run: RunRecord) -> int:

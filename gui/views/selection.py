@@ -7,24 +7,25 @@ from PySide6.QtGui import QAction, QColor, QPainter, QPixmap
 
 from ...engine.quality.explain import Distinction, distinctive_columns
 from ...engine.wording import counted
-from ..grid import Cell, Grid
+from ..model.model import Model
 from ..pane import View
-from ..theme import theme
-from ..widgets import button, column, elided_label, row
-from ..workspace import Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import button, column, elided_label, row
+from ..widgets.number_table import Cell, NumberTable
+from ..widgets.theme import theme
 
 _MOST_COLUMNS = 50
 _BAR = 90
 
 
 class SelectionView(View):
-    def __init__(self, workspace: Workspace, actions: Sequence[QAction]) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs, actions: Sequence[QAction]) -> None:
+        super().__init__(model, jobs)
         tips = [
             "Click one to colour by it.",
             "The difference of the means, in standard deviations (Cohen's d).",
         ]
-        self.grid = Grid(
+        self.grid = NumberTable(
             ["Column", "Effect", "Mean in the selection", "Mean in the rest", ""], tips
         )
         self.grid.itemSelectionChanged.connect(self._colour)
@@ -32,15 +33,14 @@ class SelectionView(View):
         self._buttons = [button(action.iconText(), action.trigger, "link") for action in actions]
         self.setLayout(column(row((self._text, 1), *self._buttons), self.grid, margin=5, spacing=0))
         self._found: list[Distinction] = []
-        self.watch(self._rank, workspace.selection_changed)
+        self.watch(self._rank, self.session.selection_changed, self.session.columns_changed)
 
     def _rank(self) -> None:
-        workspace = self.workspace
-        data, mask = workspace.data, workspace.selection
+        data, mask = self.session.data, self.session.selection
         for one in self._buttons:
             one.setVisible(bool(mask.any()))
         self._show([])
-        workspace.jobs.cancel("distinctive")
+        self.jobs.cancel("distinctive")
         chosen = f"{counted(int(mask.sum()), 'row')} selected."
         if not mask.any():
             self._text.setText("Select some rows to see which columns set them apart.")
@@ -48,7 +48,7 @@ class SelectionView(View):
             self._text.setText(chosen)
         else:
             self._text.setText(f"{chosen} These columns set them apart most:")
-            workspace.jobs.start("distinctive", lambda: distinctive_columns(data, mask), self._show)
+            self.jobs.start("distinctive", lambda: distinctive_columns(data, mask), self._show)
 
     def _show(self, found: list[Distinction]) -> None:
         self._found = found[:_MOST_COLUMNS]
@@ -63,7 +63,7 @@ class SelectionView(View):
 
     def _colour(self) -> None:
         for place in self.grid.chosen()[:1]:
-            self.workspace.recolour(("column", self._found[place].column))
+            self.viewing.change(colour_by=("column", self._found[place].column))
 
 
 def _bar(share: float) -> QPixmap:

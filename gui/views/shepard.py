@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QGraphicsRectItem
 from ...engine.arrays import Array
 from ...engine.quality.shepard import Shepard, shepard
 from ..drawing.figure import Drawing
+from ..drawing.layers import Highlight
 from ..drawing.marks import Stroke
 from ..drawing.plots import Plot, name_axes, pen
+from ..model.model import Model
 from ..pane import View
-from ..theme import Colours, faded, rgb, theme
-from ..widgets import label, row
-from ..workspace import Annotation, Workspace
+from ..tasks.jobs import Jobs
+from ..widgets.builders import label, row
+from ..widgets.theme import Colours, faded, rgb, theme
 
 _FEW_PAIRS = 3_000
 _BINS = 150, 360
@@ -63,8 +65,8 @@ class _Diagram:
 
 
 class ShepardView(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
         self.plot, self._text = Plot(), label("", "muted", wrap=True)
         self.plot.setCursor(Qt.CursorShape.CrossCursor)
         self._text.setFixedWidth(230)
@@ -74,8 +76,8 @@ class ShepardView(View):
         self.plot.box.addItem(self._box, ignoreBounds=True)
         self.plot.box.mouseDragEvent = self._drag  # type: ignore
         self.plot.box.mouseClickEvent = lambda ev: self.brush(QRectF())
-        workspace.current_changed.connect(self._forget)
-        self.watch(self._measure, workspace.current_changed)
+        self.session.current_changed.connect(self._forget)
+        self.watch(self._measure, self.session.current_changed)
 
     def figures(self) -> dict[str, Drawing]:
         return {"Shepard diagram": drawing} if (drawing := self.plot.drawing()) else {}
@@ -89,12 +91,12 @@ class ShepardView(View):
             lengths = pairs.on_map[first:last]
             inside = first + np.flatnonzero((lengths >= area.top()) & (lengths <= area.bottom()))
             some = inside[:: len(inside) // _MOST_DRAWN + 1]
-            title = f"{len(inside):,} brushed pairs" + f" ({len(some)} drawn)" * (
-                len(some) < len(inside)
-            )
+            title = f"{len(inside):,} brushed pairs"
+            if len(some) < len(inside):
+                title += f" ({len(some)} drawn)"
             rows = np.column_stack([pairs.first[some], pairs.second[some]])
-            found = [Annotation(rows, Stroke(title, "warning", opacity=0.6))] if len(rows) else []
-        self.workspace.annotate("shepard", found)
+            found = [Highlight(rows, Stroke(title, "warning", opacity=0.6))] if len(rows) else []
+        self.viewing.highlight("shepard", found)
 
     def _outline(self, area: QRectF) -> None:
         self._box.setPen(pg.mkPen(theme.colours.ink))
@@ -108,11 +110,11 @@ class ShepardView(View):
 
     def _forget(self) -> None:
         self.diagram = None
-        self.workspace.jobs.cancel("shepard")
+        self.jobs.cancel("shepard")
         self.brush(QRectF())
 
     def _measure(self) -> None:
-        run, cache = self.workspace.current, self.workspace.cache
+        run = self.session.current
         self.plot.fill(None)
         self._text.setText(
             "Measuring…" if run else "A map's distances are plotted here against the data's."
@@ -121,10 +123,11 @@ class ShepardView(View):
 
             def work() -> _Diagram:
                 return _Diagram.of(
-                    shepard(run.judged_by(cache), result.coords), run.method.keeps_units
+                    shepard(result.fit.prepared, result.coords),
+                    run.method.keeps_units and result.fit.prepared is result.fit.seen,
                 )
 
-            self.workspace.jobs.start("shepard", work, self._show)
+            self.jobs.start("shepard", work, self._show)
 
     def _show(self, diagram: _Diagram) -> None:
         self.diagram = diagram

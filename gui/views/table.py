@@ -18,10 +18,12 @@ from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QLineEdit, QTableVie
 from ...engine.arrays import Array, dense
 from ...engine.wording import counted
 from ..drawing.colouring import natural_key
+from ..model.model import Model
+from ..model.session import Session
 from ..pane import View
-from ..theme import theme
-from ..widgets import column, configured, label, row
-from ..workspace import Workspace, cell_text
+from ..tasks.jobs import Jobs
+from ..widgets.builders import cell_text, column, configured, label, row
+from ..widgets.theme import theme
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -32,16 +34,16 @@ _NATURAL_ROWS = 50_000
 
 
 class RowModel(QAbstractTableModel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
-        self.rows = np.empty(0, int)  # the data's rows, as they stand in the table
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+        self.order = np.empty(0, int)  # the data's rows, as they stand in the table
         self._titles: list[str] = []
         self._extras: list[Any] = []  # the columns before the measurements
         self._numbers: Any = None
 
     def reload(self) -> None:
-        data, run = self._workspace.data, self._workspace.current
+        data, run = self.session.data, self.session.current
         extras = [("Name", data.names), *data.labels.items()]
         if run and run.result:
             extras += [(f"Axis {n + 1}", axis) for n, axis in enumerate(run.result.coords.T)]
@@ -49,12 +51,12 @@ class RowModel(QAbstractTableModel):
         self.beginResetModel()
         self._titles = [title for title, _ in extras] + data.columns
         self._extras, self._numbers = [values for _, values in extras], data.numbers
-        self.rows = self.rows[self.rows < len(data)]
+        self.order = self.order[self.order < len(data)]
         self.endResetModel()
 
     def set_rows(self, rows: Array) -> None:
         self.beginResetModel()
-        self.rows = rows
+        self.order = rows
         self.endResetModel()
 
     def values_source(self, place: int) -> Callable[[], Any]:
@@ -64,7 +66,7 @@ class RowModel(QAbstractTableModel):
         return lambda: dense(numbers[:, [place - len(extras)]])[:, 0]
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.rows)
+        return len(self.order)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
         return len(self._titles)
@@ -81,14 +83,14 @@ class RowModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return cell_text(self._value(index))
         if role == Qt.ItemDataRole.BackgroundRole:
-            lit = self._workspace.selection[self.rows[index.row()]]
+            lit = self.session.selection[self.order[index.row()]]
             return QColor(theme.colours.wash) if lit else None
         if role == Qt.ItemDataRole.TextAlignmentRole and not isinstance(self._value(index), str):
             return _RIGHT
         return None
 
     def _value(self, index: Index) -> Any:
-        row, place = self.rows[index.row()], index.column()
+        row, place = self.order[index.row()], index.column()
         extra = place < len(self._extras)
         return self._extras[place][row] if extra else self._numbers[row, place - len(self._extras)]
 
@@ -109,13 +111,13 @@ def _sorted_rows(values: Any, descending: bool) -> Array:
 
 
 class TableView(View):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.model = RowModel(workspace)
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model, jobs)
+        self.rows = RowModel(self.session)
         self.table = table = configured(
             QTableView(), wordWrap=False, showGrid=False, tabKeyNavigation=False
         )
-        table.setModel(self.model)
+        table.setModel(self.rows)
         table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
@@ -131,6 +133,7 @@ class TableView(View):
         self.search = QLineEdit(placeholderText="Find rows by name", clearButtonEnabled=True)
         self.search.setMaximumWidth(260)
         self.search.textChanged.connect(self._find)
+        self.setFocusProxy(self.search)
         self._only = QCheckBox("Only selected rows")
         self._only.toggled.connect(self._arrange)
         self._count = label("", "muted")
@@ -139,22 +142,25 @@ class TableView(View):
         )
         self._order: Array | None = None
         self._mirroring, self._shared = False, None
-        workspace.data_changed.connect(self._forget)
+        self.session.rows_changed.connect(self._forget)
         self.watch(
-            self._reload, workspace.labels_changed, workspace.current_changed, workspace.assessed
+            self._reload,
+            self.session.columns_changed,
+            self.session.current_changed,
+            self.session.assessed,
         )
-        self.watch(self._follow_selection, workspace.selection_changed)
+        self.watch(self._follow_selection, self.session.selection_changed)
 
     def _forget(self) -> None:
         self._order = None
-        self.model.set_rows(np.empty(0, int))
+        self.rows.set_rows(np.empty(0, int))
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.search.blockSignals(True)
         self.search.clear()
         self.search.blockSignals(False)
 
     def _reload(self) -> None:
-        self.model.reload()
+        self.rows.reload()
         self._sort()
 
     def _sort(self) -> None:
@@ -167,23 +173,23 @@ class TableView(View):
             header.sortIndicatorSection(),
             header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
         )
-        if 0 <= place < self.model.columnCount():
-            values = self.model.values_source(place)
-            self.workspace.compute("sort", lambda: _sorted_rows(values(), descending), adopt)
+        if 0 <= place < self.rows.columnCount():
+            values = self.rows.values_source(place)
+            self.compute("sort", lambda: _sorted_rows(values(), descending), adopt)
         else:
-            self.workspace.jobs.cancel("sort")
+            self.jobs.cancel("sort")
             adopt(None)
 
     def _arrange(self) -> None:
-        selection = self.workspace.selection
+        selection = self.session.selection
         rows = np.arange(len(selection)) if self._order is None else self._order
-        self.model.set_rows(
+        self.rows.set_rows(
             rows[selection[rows]] if self._only.isChecked() and selection.any() else rows
         )
         self._mirror_selection()
 
     def _follow_selection(self) -> None:
-        if self.workspace.selection is self._shared:
+        if self.session.selection is self._shared:
             self._show_count()
         elif self._only.isChecked():
             self._arrange()
@@ -191,10 +197,10 @@ class TableView(View):
             self._mirror_selection()
 
     def _mirror_selection(self) -> None:
-        places = np.flatnonzero(self.workspace.selection[self.model.rows])
-        ranges, last = QItemSelection(), self.model.columnCount() - 1
+        places = np.flatnonzero(self.session.selection[self.rows.order])
+        ranges, last = QItemSelection(), self.rows.columnCount() - 1
         for place in places.tolist() if len(places) <= _MOST_MIRRORED else ():
-            ranges.select(self.model.index(place, 0), self.model.index(place, last))
+            ranges.select(self.rows.index(place, 0), self.rows.index(place, last))
         self._mirroring = True
         self.table.selectionModel().select(ranges, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._mirroring = False
@@ -204,7 +210,7 @@ class TableView(View):
         self._show_count()
 
     def _show_count(self) -> None:
-        chosen, count = int(self.workspace.selection.sum()), len(self.workspace.data)
+        chosen, count = int(self.session.selection.sum()), len(self.session.data)
         self._count.setText(
             f"{chosen:,} of {count:,} rows selected" if chosen else counted(count, "row")
         )
@@ -213,16 +219,16 @@ class TableView(View):
     def _share_selection(self) -> None:
         if self._mirroring:
             return
-        self._shared = mask = np.zeros(len(self.workspace.data), bool)
+        self._shared = mask = np.zeros(len(self.session.data), bool)
         ranges = self.table.selectionModel().selection()
         for span in map(ranges.at, range(ranges.count())):
-            mask[self.model.rows[span.top() : span.bottom() + 1]] = True
-        self.workspace.select(mask)
+            mask[self.rows.order[span.top() : span.bottom() + 1]] = True
+        self.session.select(mask)
 
     def _find(self, text: str) -> None:
-        names, wanted = self.workspace.data.names, text.strip().casefold()
+        names, wanted = self.session.data.names, text.strip().casefold()
 
         def matches() -> Array:
             return np.array([bool(wanted) and wanted in name.casefold() for name in names])
 
-        self.workspace.compute("find", matches, self.workspace.select)
+        self.compute("find", matches, self.session.select)

@@ -12,12 +12,12 @@ from scipy.spatial.distance import pdist, squareform
 
 from lowdim import engine
 from lowdim.engine import LowdimError, open_project, save_project
+from lowdim.engine.core.registry import all_methods
+from lowdim.engine.core.request import make_request
+from lowdim.engine.core.run import start_run
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.preparing.cache import PreparedCache
-from lowdim.engine.progress import Stopped, listening
-from lowdim.engine.registry import all_methods
-from lowdim.engine.request import make_request
-from lowdim.engine.run import start_run
+from lowdim.engine.runtime.progress import Stopped, listening
 
 METHODS = all_methods()
 pytestmark = pytest.mark.parametrize("name", METHODS)

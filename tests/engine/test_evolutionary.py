@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from lowdim.engine import LowdimError, embed, iterate
 from lowdim.engine.data.coerce import as_dataset
-from lowdim.engine.solvers.classes import nearest_codes, winners
+from lowdim.engine.methods.genetic.nearest_vote import nearest_codes, winners
 
 
 def sammon_stress(points, coords):

@@ -11,8 +11,8 @@ from sklearn.manifold import Isomap, trustworthiness
 from sklearn.neighbors import kneighbors_graph
 
 from lowdim.engine import LowdimError, embed, iterate
+from lowdim.engine.core.exhibits import Chart, Links
 from lowdim.engine.data.samples import sample
-from lowdim.engine.exhibits import Chart, Links
 from lowdim.engine.geometry.geodesics import shortest_path
 
 TEXTBOOK = {"geodesics": "shortest-path"}

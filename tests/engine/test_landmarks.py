@@ -7,8 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist
 
-from lowdim.engine import LowdimError, embed, iterate, memory, sample, score
-from lowdim.engine.geometry import approximate
+from lowdim.engine import LowdimError, embed, iterate, sample, score
+from lowdim.engine.geometry import approximate_neighbours as approximate
+from lowdim.engine.runtime import memory
 
 
 def test_landmark_stress_is_near_the_exact_map_of_a_sample():

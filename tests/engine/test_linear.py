@@ -12,8 +12,8 @@ from sklearn.datasets import load_wine
 from sklearn.decomposition import FactorAnalysis
 
 from lowdim.engine import LowdimError, embed, iterate
-from lowdim.engine.exhibits import Arrows
-from lowdim.engine.solvers.indices import INDICES
+from lowdim.engine.core.exhibits import Arrows
+from lowdim.engine.methods.projection_pursuit.indices import INDICES
 
 
 def best_correlations(truth, coords):

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from lowdim.engine import LowdimError, embed, load
-from lowdim.engine.geometry import eigen
-from lowdim.engine.threads import serial_blas
+from lowdim.engine.linalg import eigenpairs as eigen
+from lowdim.engine.runtime.threads import serial_blas
 
 
 def gaussian(rows, columns, seed=0):

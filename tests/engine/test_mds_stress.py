@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from lowdim.engine import embed, iterate, load
 from lowdim.engine.geometry.space import MatrixSpace
-from lowdim.engine.solvers.monotone_ranking import Ranking
+from lowdim.engine.optimise.monotone_ranking import Ranking
 
 
 def gaussian(rows, columns, seed=0):

@@ -3,7 +3,7 @@
 import runpy
 from pathlib import Path
 
-from lowdim.engine.registry import all_methods
+from lowdim.engine.core.registry import all_methods
 
 DOCS = Path(__file__).parents[2] / "docs"
 ADVICE = "run python docs/figures/methods_page.py"

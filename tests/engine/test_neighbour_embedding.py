@@ -10,9 +10,10 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
-from lowdim.engine import LowdimError, child, embed, iterate
-from lowdim.engine.progress import Stopped, listening
-from lowdim.engine.solvers.library_jobs import run_umap
+from lowdim.engine import LowdimError, embed, iterate
+from lowdim.engine.methods.neighbour_embedding.library_jobs import run_umap
+from lowdim.engine.runtime import child
+from lowdim.engine.runtime.progress import Stopped, listening
 
 POINTS = np.random.default_rng(0).normal(size=(30, 3))
 
@@ -67,7 +68,7 @@ def test_stop_kills_a_working_child_and_a_lost_one_is_reported(monkeypatch):
 
 
 def test_child_ends_when_its_parent_is_killed(tmp_path):
-    script = "from lowdim.engine.child import _Child; print(_Child().process.pid); input()"
+    script = "from lowdim.engine.runtime.child import _Child; print(_Child().process.pid); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-u", "-c", script], cwd=tmp_path, **pipes) as parent:
         orphan = psutil.Process(int(parent.stdout.readline()))

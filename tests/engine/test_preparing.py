@@ -255,3 +255,13 @@ def test_a_value_that_dwarfs_the_rest_is_named():
     values[7, 1] = 99_999
     notes = " ".join(embed(values, "pca").notes)
     assert 'row 8, column "column 2"' in notes and "duplicate" not in notes
+
+
+@pytest.mark.parametrize("count", [12, 1_100])
+def test_a_fill_value_in_a_matrix_is_a_missing_pair(count):
+    matrix = squareform(pdist(np.random.default_rng(0).normal(size=(count, 2))))
+    truth = squareform(matrix)
+    matrix[2, 7] = matrix[7, 2] = 1e20
+    result = embed(matrix, metric="precomputed")
+    assert_allclose(pdist(result.coords), truth, atol=0.01)
+    assert '"3" and "8"' in result.notes[0]

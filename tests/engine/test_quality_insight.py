@@ -8,17 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import pdist, squareform
+from sklearn.neighbors import kneighbors_graph
 
-from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score
+from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score, sweep
+from lowdim.engine.core.registry import all_methods, find_method
+from lowdim.engine.core.request import parameters_for
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.preparing.prepare import prepare
 from lowdim.engine.quality.assess import assess
-from lowdim.engine.quality.compare import compare, recommend, suitable_methods, sweep_values
+from lowdim.engine.quality.compare import compare, recommend, suitable_methods
 from lowdim.engine.quality.dimension import intrinsic_dimension
 from lowdim.engine.quality.explain import distinctive_columns, fit_column, group_ellipse, group_hull
-from lowdim.engine.registry import all_methods, find_method
-from lowdim.engine.request import parameters_for
+from lowdim.engine.quality.paths import path_between
+from lowdim.engine.quality.sweep import sweep_values
 
 
 def uniform(rows, columns, seed=0):
@@ -155,3 +159,26 @@ def test_a_method_that_ignores_the_metric_has_one_score(tmp_path):
         score(project.data, stored) == score(data, embed(data, "pca", **stored.request)) == expected
     )
     assert np.array_equal(result.coords, embed(data, "pca").coords)
+
+
+def test_a_sweep_gives_each_values_own_map_and_scores():
+    roll = sample("swiss-roll", 200)
+    trials = sweep(roll, "isomap", "k", [6, 9, 500], k=9, geodesics="shortest-path")
+    assert [trial.in_use for trial in trials] == [False, True, False]
+    for value, outcome, scores, _ in trials[:2]:
+        alone = embed(roll, "isomap", k=value, geodesics="shortest-path")
+        assert np.array_equal(outcome.coords, alone.coords) and scores == score(roll, alone)
+    assert "at most 199" in trials[2].outcome
+    with pytest.raises(LowdimError, match='no parameter "kay"'):
+        sweep(roll, "isomap", "kay")
+
+
+def test_the_path_between_two_rows_is_scipys():
+    points = sample("swiss-roll", 300).values
+    result = embed(points, "isomap", k=8, geodesics="shortest-path")
+    lengths = dijkstra(kneighbors_graph(points, 8, mode="distance"), directed=False, indices=3)
+    path = path_between(result, 3, 200)
+    assert (path.rows[0], path.rows[-1]) == (3, 200)
+    assert path.length == pytest.approx(lengths[200], rel=1e-5)
+    assert path.straight == pytest.approx(np.linalg.norm(points[3] - points[200]))
+    assert path_between(embed(points, "pca"), 3, 200) is None

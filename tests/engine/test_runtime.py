@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from lowdim.engine import child, memory, threads
-from lowdim.engine.threads import in_parallel, serial_blas
+from lowdim.engine.runtime import child, memory, threads
+from lowdim.engine.runtime.threads import in_parallel, serial_blas
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's forks and limits")
 MB = 10**6
@@ -77,9 +77,9 @@ def test_blas_with_a_limit_for_each_thread_is_serial_in_each(monkeypatch):
 def test_pool_has_large_stacks_and_leaves_the_default_alone(tmp_path):
     script = """
         import sys, threading
-        from lowdim.engine.stack import STACK_BYTES
+        from lowdim.engine.runtime.stack import STACK_BYTES
         assert "numba" not in sys.modules
-        from lowdim.engine.threads import in_parallel
+        from lowdim.engine.runtime.threads import in_parallel
 
         sizes, start = [], threading.Thread.start
         def noted(thread):
@@ -122,7 +122,7 @@ def test_fork_inherits_no_lock_from_another_thread(tmp_path):
     script = """
         import os
         from numba.core.compiler_lock import global_compiler_lock
-        from lowdim.engine import threads
+        from lowdim.engine.runtime import threads
         from lowdim.engine.geometry.graph import Graph
 
         holding, forking, forked = (threading.Event() for _ in range(3))
@@ -156,7 +156,7 @@ def test_fork_has_a_child_of_its_own_and_leaves_its_parents_alone(tmp_path):
     )
     script = """
         from jobs import pids
-        from lowdim.engine.child import in_child
+        from lowdim.engine.runtime.child import in_child
 
         def job():
             try:
@@ -177,7 +177,7 @@ def test_fork_has_a_child_of_its_own_and_leaves_its_parents_alone(tmp_path):
 def test_ulimit_caps_the_free_memory(tmp_path, limit, use):
     script = f"""
         import psutil, resource
-        from lowdim.engine.memory import available_bytes
+        from lowdim.engine.runtime.memory import available_bytes
 
         cap = psutil.Process().memory_info().{use} + 100e6
         resource.setrlimit(resource.{limit}, (int(cap), resource.getrlimit(resource.{limit})[1]))
@@ -239,7 +239,7 @@ def test_cgroups_cap_the_free_memory(tmp_path, monkeypatch, version, root, group
 
 
 KERNEL = """
-    from lowdim.engine.compiled import kernel
+    from lowdim.engine.runtime.compiling import kernel
 
     @kernel
     def answer():
@@ -268,7 +268,7 @@ def test_libraries_in_the_child_load_with_nowhere_to_cache_them(tmp_path, librar
     script = f"""
         import numpy as np, pytest
         from lowdim.engine import LowdimError, embed
-        from lowdim.engine.geometry.approximate import likely_neighbours
+        from lowdim.engine.geometry.approximate_neighbours import likely_neighbours
         from lowdim.engine.geometry.space import PointSpace
 
         points = np.random.default_rng(0).normal(size=(30, 3))

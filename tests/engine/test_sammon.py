@@ -9,8 +9,8 @@ from sklearn.datasets import load_digits, load_iris, make_blobs
 
 from lowdim.engine import LowdimError, embed, iterate, load
 from lowdim.engine.data.coerce import as_dataset
+from lowdim.engine.methods.sammon.steepest_descent import SammonError
 from lowdim.engine.preparing.prepare import prepare
-from lowdim.engine.solvers.classic import SammonError
 
 OPTIMIZERS = pytest.mark.parametrize("optimizer", ["fast", "classic"])
 

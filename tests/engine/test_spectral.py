@@ -14,8 +14,8 @@ from sklearn.manifold import locally_linear_embedding
 from sklearn.neighbors import kneighbors_graph
 
 from lowdim.engine import LowdimError, embed
-from lowdim.engine.geometry.sparse_eigen import lowest_eigenpairs
-from lowdim.engine.threads import serial_blas
+from lowdim.engine.linalg.sparse_eigenpairs import lowest_eigenpairs
+from lowdim.engine.runtime.threads import serial_blas
 
 SPECTRAL = ["lle", "hessian-lle", "laplacian-eigenmaps", "diffusion-maps"]
 

@@ -11,7 +11,7 @@ from sklearn.datasets import make_blobs
 from lowdim.engine import LowdimError, embed, iterate
 from lowdim.engine.geometry.ranks import topology_qm
 from lowdim.engine.geometry.space import PointSpace
-from lowdim.engine.solvers.kohonen import Grid, batch_step
+from lowdim.engine.methods.som.kohonen import Lattice, batch_step
 
 
 def ranked(points):
@@ -20,7 +20,7 @@ def ranked(points):
 
 @given(st.integers(1, 6), st.integers(2, 6), st.booleans(), st.floats(0.3, 4))
 def test_batch_step_is_kohonens_weighted_mean(rows, columns, hexagonal, width):
-    rng, grid = np.random.default_rng(0), Grid(rows, columns, hexagonal)
+    rng, grid = np.random.default_rng(0), Lattice(rows, columns, hexagonal)
     points, weights = rng.normal(size=(50, 3)), rng.integers(1, 4, 50) * 1.0
     best, space = rng.integers(len(grid), size=50), PointSpace(points, "euclidean", weights)
     pull = np.exp(-cdist(grid.places, grid.places[best], "sqeuclidean") / (2 * width**2)) * weights
@@ -31,7 +31,7 @@ def test_batch_step_is_kohonens_weighted_mean(rows, columns, hexagonal, width):
 def test_batch_step_with_no_radius_is_a_k_means_step():
     points, best = np.random.default_rng(1).normal(size=(30, 2)), np.arange(30) % 3
     space = PointSpace(points, "euclidean", np.ones(30))
-    stepped = batch_step(Grid(2, 2, True), np.full((4, 2), 7.0), space, best, 0.001)
+    stepped = batch_step(Lattice(2, 2, True), np.full((4, 2), 7.0), space, best, 0.001)
     assert_allclose(stepped, [*(points[best == unit].mean(axis=0) for unit in range(3)), [7, 7]])
 
 

@@ -15,9 +15,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from lowdim.engine import sample
-from lowdim.gui import drafts
-from lowdim.gui.app import make_application
-from lowdim.gui.window import MainWindow
+from lowdim.gui.dialogs.reading import ReadingDialog
+from lowdim.gui.model import drafts
+from lowdim.gui.shell.application import make_application
+from lowdim.gui.shell.window import MainWindow
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +37,9 @@ class User:
         self.window.resize(1280, 720)
         self.window.show()
         self.bench = self.window.workbench
-        self.workspace = self.bench.workspace
+        self.model, self.commands = self.bench.model, self.bench.commands
+        self.session, self.viewing = self.model.session, self.model.viewing
+        self.settings, self.runner = self.model.settings, self.bench.tasks.runner
         self.bench.transport.hurry.trigger()
 
     def pause(self, seconds):
@@ -81,14 +84,40 @@ class User:
         self.settle()
 
     def pick_method(self, name, **values):
-        self.bench.method_panel.show_params(name, values)
+        self.settings.use(name, values)
 
     def run(self, method=None, **values):
         if method:
             self.pick_method(method, **values)
         QTest.mouseClick(self.bench.run_button, Qt.MouseButton.LeftButton)
         self.settle()
-        return self.workspace.current
+        return self.session.current
+
+    def start_slowly(self, method="sammon", **values):
+        self.bench.transport.pace.setValue(0)
+        self.pick_method(method, **values)
+        self.choose("Run", "Run")
+        self.until(lambda: self.session.current is self.runner.record and self.session.shown)
+        return self.session.current
+
+    def answer(self, button):
+        """Give this answer to every question. The list that is returned gathers the questions."""
+        asked = []
+
+        def question(_parent, _title, text, *_):
+            asked.append(text)
+            return QMessageBox.StandardButton[button]
+
+        self.monkeypatch.setattr(QMessageBox, "question", question)
+        return asked
+
+    def set_role(self, column, role):
+        self.choose("File", "Columns and reading options")
+        dialog = next(one for one in self.window.findChildren(ReadingDialog) if one.isVisible())
+        dialog.table.cellWidget(0, column).textActivated.emit(role)
+        self.settle()
+        dialog.accept()
+        self.settle()
 
     def drag(
         self, widget, *points, button=Qt.MouseButton.LeftButton, keys=Qt.KeyboardModifier.NoModifier
@@ -119,8 +148,12 @@ class User:
 @pytest.fixture
 def new_user(qapp, monkeypatch, tmp_path):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
-    monkeypatch.setattr(drafts, "_folder", lambda: tmp_path / "unsaved")
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+    monkeypatch.setattr(drafts, "folder", lambda: tmp_path / "unsaved")
+
+    def discard(*_):
+        return QMessageBox.StandardButton.Discard
+
+    monkeypatch.setattr(QMessageBox, "question", discard)
     users = []
 
     def make():
@@ -129,7 +162,7 @@ def new_user(qapp, monkeypatch, tmp_path):
 
     yield make
     for user in users:
-        user.bench.document.close()
+        monkeypatch.setattr(QMessageBox, "question", discard)
         user.window.close()
         user.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QApplication
 
 from lowdim.engine import Dataset, Embedding, sample
 from lowdim.gui.drawing.canvas import Tool
-from lowdim.gui.jobs import Job
-from lowdim.gui.theme import theme
+from lowdim.gui.tasks.jobs import Job
+from lowdim.gui.widgets.theme import theme
 
 METHODS = ["sammon", "pca", "isomap", "nonmetric-mds", "som", "triangulation", "hypermap", "lle"]
 
 
 def deeds(user, rng):
-    bench, workspace = user.bench, user.workspace
+    bench = user.bench
 
     def open_data():
         name, size = rng.choice(["swiss-roll", "clusters", "iris", "helix"]), rng.randint(3, 260)
@@ -28,43 +28,43 @@ def deeds(user, rng):
             dims=rng.choice([2, 2, 3]),
             metric=rng.choice(["euclidean", "cosine", "braycurtis"]),
         )
-        bench.runs.run()
+        bench.commands.runs.run()
 
     def select():
-        count = len(workspace.data)
-        workspace.select(
+        count = len(user.session.data)
+        user.session.select(
             np.isin(np.arange(count), rng.sample(range(count), rng.choice([1, 2, count // 2])))
         )
 
     def with_runs(do, count=1):
-        finished = [run for run in workspace.runs if run.result]
+        finished = [run for run in user.session.runs if run.result]
         return lambda: len(finished) >= count and do(*rng.sample(finished, count))
 
     def trigger():
-        transport, edits, runs = bench.transport, bench.edits, bench.runs
+        transport, edits, runs = bench.transport, bench.commands.edits, bench.commands.runs
         playing = [transport.play, transport.step, transport.stop, transport.hurry]
         rng.choice([*playing, edits.undo, edits.redo, runs.on_selection, runs.unpin]).trigger()
 
     colours, layers = bench.data_panel.colour, ["Row names", "Group hulls", "Group ellipses"]
     return [
         open_data, run, run, run, select, select, trigger, trigger,
-        with_runs(workspace.set_current),
-        with_runs(lambda run: bench.runs.remove([run])),
-        with_runs(bench.runs.morph, 2),
-        lambda: workspace.show_gallery(rng.choice([[], workspace.runs])),
+        with_runs(user.session.set_current),
+        with_runs(lambda run: bench.commands.runs.remove([run])),
+        with_runs(bench.commands.runs.morph, 2),
+        lambda: user.viewing.show_gallery(rng.choice([[], user.session.runs])),
         lambda: bench.tabs.setCurrentIndex(rng.randrange(bench.tabs.count())),
         lambda: colours.setCurrentIndex(rng.randrange(colours.count())),
         lambda: bench.transport.timeline.setValue(rng.randrange(20)),
-        lambda: bench.edits.save_selection(rng.choice("abc")),
-        lambda: bench.map.canvas.can_drag and bench.runs.pin(0, np.zeros(2)),
-        lambda: workspace.set_layer(rng.choice(layers), True),
-        lambda: workspace.set_tool(rng.choice(list(Tool))),
+        lambda: bench.commands.edits.save_selection(rng.choice("abc")),
+        lambda: bench.map.canvas.can_drag and bench.commands.runs.pin(0, np.zeros(2)),
+        lambda: user.viewing.set_layer(rng.choice(layers), True),
+        lambda: user.viewing.set_tool(rng.choice(list(Tool))),
         lambda: rng.random() < 0.1 and theme.choose(rng.choice(["Light", "Dark"])),
     ]  # fmt: skip
 
 
 def census(user):
-    user.bench.runner.stop()
+    user.runner.stop()
     user.open_sample("iris")
     user.pick_method("sammon")
     for place in range(user.bench.tabs.count()):
@@ -78,18 +78,18 @@ def census(user):
 
 @pytest.mark.parametrize("seed", [1, 2])
 def test_random_use(user, seed):
-    rng, workspace = random.Random(seed), user.workspace
+    rng = random.Random(seed)
     before = census(user)
     for _ in range(150):
         rng.choice(deeds(user, rng))()
         user.pause(rng.choice([0, 0.002, 0.03]))
         assert "went wrong" not in user.complaint
-        if workspace.shown:
-            assert len(workspace.shown.coords) == len(workspace.data)
+        if user.session.shown:
+            assert len(user.session.shown.coords) == len(user.session.data)
             # A run that will replace another is shown before it is listed.
-            assert workspace.current in [*workspace.runs, user.bench.runner.record]
+            assert user.session.current in [*user.session.runs, user.runner.record]
     objects, widgets = census(user)
     assert objects <= before[0]
     assert widgets <= before[1] + 4
-    user.bench.runs.run()
+    user.commands.runs.run()
     assert user.window.close()

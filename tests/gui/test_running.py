@@ -1,36 +1,31 @@
 """Opening a file, and watching a run."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QDesktopServices, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy.spatial import procrustes
 
 from lowdim.engine import embed
-from lowdim.engine.registry import all_methods
-from lowdim.gui.dialogs.reading import ReadingDialog
+from lowdim.engine.core.registry import all_methods
+from lowdim.engine.runtime import faults
 from lowdim.gui.drawing import picture
-from lowdim.gui.records import History, Snapshot
-
-
-def start_slowly(user, method="sammon", **values):
-    user.bench.transport.pace.setValue(0)
-    user.pick_method(method, **values)
-    user.choose("Run", "Run")
-    user.until(lambda: user.workspace.current is user.bench.runner.record and user.workspace.shown)
+from lowdim.gui.drawing.frames import Snapshot
+from lowdim.gui.model.runs import History
 
 
 def test_csv_is_opened_watched_selected_and_exported(user, iris_csv, tmp_path):
     user.open(iris_csv)
     assert "flowers.csv" in user.window.windowTitle() and "Lowdim" in user.window.windowTitle()
     seen, beats, heart = set(), [], QTimer(interval=10)
-    heart.timeout.connect(lambda: beats.append(user.workspace.shown))
-    user.workspace.shown_changed.connect(lambda: seen.add(user.workspace.shown.coords.tobytes()))
+    heart.timeout.connect(lambda: beats.append(user.session.shown))
+    user.session.shown_changed.connect(lambda: seen.add(user.session.shown.coords.tobytes()))
     heart.start()
     user.bench.transport.pace.setValue(user.bench.transport.pace.maximum() - 1)
 
@@ -38,10 +33,10 @@ def test_csv_is_opened_watched_selected_and_exported(user, iris_csv, tmp_path):
 
     heart.stop()
     assert len(seen) >= 4 and len(set(beats)) >= 4
-    assert_array_equal(run.result.coords, embed(user.workspace.data).coords)
+    assert_array_equal(run.result.coords, embed(user.session.data).coords)
     assert_allclose(run.history.frames[-2].coords, run.result.coords, atol=0.02)
 
-    setosa = np.array(user.workspace.data.labels["species"]) == "setosa"
+    setosa = np.array(user.session.data.labels["species"]) == "setosa"
     page = user.bench.map.canvas.page()[setosa]
     user.choose("View", "Box select")
     user.drag(user.bench.map.canvas, page.min(axis=0) - 4, page.max(axis=0) + 4)
@@ -58,24 +53,24 @@ def test_csv_is_opened_watched_selected_and_exported(user, iris_csv, tmp_path):
 def test_a_sample_runs_at_one_click(user):
     QTest.mouseClick(user.window.welcome.cards["wine"], Qt.MouseButton.LeftButton)
     user.settle()
-    assert user.workspace.current.result.params["scale"] == "standard"
+    assert user.session.current.result.params["scale"] == "standard"
     QTest.mouseClick(user.bench.notes.keep_units, Qt.MouseButton.LeftButton)
     user.settle()
-    assert user.workspace.current.result.params["scale"] == "none"
+    assert user.session.current.result.params["scale"] == "none"
 
 
 def test_pause_step_and_stop_act_on_the_optimiser(user):
     user.open_sample("swiss-roll")
-    start_slowly(user, optimizer="classic")
+    user.start_slowly(optimizer="classic")
     user.choose("Run", "Pause or play")
     user.pause(0.1)
-    run = user.workspace.current
+    run = user.session.current
     paused_at = run.latest.iteration
     for step in (1, 2):
         user.choose("Run", "Step")
-        user.until(lambda step=step: user.workspace.shown.iteration == paused_at + step)
+        user.until(lambda step=step: user.session.shown.iteration == paused_at + step)
     user.pause(0.1)
-    on_screen = user.workspace.shown
+    on_screen = user.session.shown
     assert run.latest.iteration == paused_at + 2
 
     user.choose("Run", "Stop")
@@ -83,24 +78,24 @@ def test_pause_step_and_stop_act_on_the_optimiser(user):
 
     assert run.stopped
     assert_array_equal(run.result.coords, on_screen.coords)
-    assert_array_equal(embed(user.workspace.data, **run.request).coords, on_screen.coords)
+    assert_array_equal(embed(user.session.data, **run.request).coords, on_screen.coords)
     user.bench.transport.timeline.setValue(0)
-    assert user.workspace.shown.iteration == 0
+    assert user.session.shown.iteration == 0
 
 
 def test_other_data_during_a_run_gets_no_late_frame(user):
     user.open_sample("swiss-roll")
-    start_slowly(user)
+    user.start_slowly()
     user.open_sample("iris")
     user.pause(0.1)
-    assert user.workspace.shown is None and user.bench.map.canvas.scene is None
+    assert user.session.shown is None and user.bench.map.canvas.scene is None
     assert user.run("pca").result.coords.shape == (150, 2)
 
 
 def test_closing_during_a_run_ends_it(user):
     user.open_sample("swiss-roll")
-    start_slowly(user)
-    worker = user.bench.runner.worker
+    user.start_slowly()
+    worker = user.runner.worker
     assert user.window.close()
     assert worker.isFinished()
 
@@ -135,13 +130,13 @@ def test_a_bad_file_is_explained_and_the_open_data_stays(user, iris_csv, tmp_pat
     user.open(iris_csv)
     (tmp_path / "empty.csv").write_text("")
     user.open(tmp_path / "empty.csv")
-    assert "empty" in user.complaint and len(user.workspace.data) == 150
+    assert "empty" in user.complaint and len(user.session.data) == 150
 
 
 def test_a_refused_parameter_is_marked(user):
     user.open_sample("helix", 20)
     user.run("isomap", k=50)
-    assert "at most 19" in user.complaint and not user.workspace.runs
+    assert "at most 19" in user.complaint and not user.session.runs
     assert user.bench.method_panel.form.controls["k"].editor.property("faulty")
 
 
@@ -152,7 +147,7 @@ def test_every_method_has_a_panel_with_help(user):
         controls = user.bench.method_panel.form.controls
         assert set(method.parameters) <= set(controls)
         assert all(control.toolTip() for control in controls.values())
-        assert user.bench.method_panel.params() == {}
+        assert user.settings.params() == {}
 
 
 def test_a_pasted_matrix_disables_methods_that_need_columns(user):
@@ -184,20 +179,7 @@ def test_two_dropped_files_are_data_and_labels(user, iris_csv, tmp_path):
         )
     )
     user.settle()
-    assert user.workspace.data.labels["bed"][:3] == ["A", "B", "A"]
-
-
-def test_the_preview_corrects_a_role(user, iris_csv):
-    user.open(iris_csv)
-    user.workspace.change_settings(metric="cosine")
-    user.choose("File", "Columns and reading options")
-    dialog = user.window.findChild(ReadingDialog)
-    dialog.table.cellWidget(0, 1).textActivated.emit("Ignored")
-    user.settle()
-    dialog.accept()
-    user.settle()
-    assert user.workspace.data.columns == ["sepal width", "petal length", "petal width"]
-    assert user.workspace.settings["metric"] == "cosine"
+    assert user.session.data.labels["bed"][:3] == ["A", "B", "A"]
 
 
 def test_dragging_k_remakes_one_run(user):
@@ -208,8 +190,8 @@ def test_dragging_k_remakes_one_run(user):
         slider.triggerAction(slider.SliderAction.SliderSingleStepAdd)
         user.pause(0.01)
     user.settle()
-    assert [run.result.params["k"] for run in user.workspace.runs] == [8, 12]
-    assert user.workspace.current is user.workspace.runs[-1]
+    assert [run.result.params["k"] for run in user.session.runs] == [8, 12]
+    assert user.session.current is user.session.runs[-1]
 
 
 def test_history_is_bounded_and_covers_the_run():
@@ -219,3 +201,71 @@ def test_history_is_bounded_and_covers_the_run():
     kept = [frame.iteration for frame in history.frames]
     assert len(kept) * coords.nbytes <= 128 * 2**20
     assert (kept[0], kept[-1]) == (0, 299) and np.diff(kept).max() < 100
+
+
+def type_into(user, name, text):
+    box = user.bench.method_panel.form.controls[name].box
+    box.selectAll()
+    QTest.keyClicks(box, text)
+    return box
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "text", "others"),
+    [
+        ("sammon", "magic_factor", "1e-4", {"optimizer": "classic", "iterations": 2}),
+        ("lle", "regularisation", "0.00001234567", {}),
+        ("isomap", "epsilon", "3.14159", {}),
+        ("pca", "seed", "4294967295", {}),
+    ],
+)
+def test_a_control_holds_exactly_what_it_is_given(user, method, name, text, others):
+    user.open_sample("iris")
+    user.pick_method(method, **others)
+    assert type_into(user, name, text).text() == text
+    assert user.run().result.params[name] == float(text)
+
+    user.pick_method("fastmap")
+    user.choose("Run", "This run", "Use its settings")
+
+    assert float(user.bench.method_panel.form.controls[name].box.text()) == float(text)
+    assert user.run().result.params[name] == float(text)
+
+
+def test_many_weights_and_many_axes_survive_the_panel(user):
+    user.open_sample("wine")
+    weights = tuple(np.random.default_rng(0).uniform(-0.5, 0.5, 15).tolist())
+    user.pick_method("hypermap", dims=5, weights=weights)
+    control = user.bench.method_panel.form.controls["weights"]
+    assert tuple(map(float, control.box.text().split(","))) == weights
+    result = user.run().result
+    assert (result.params["weights"], result.coords.shape[1]) == (weights, 5)
+
+    control.sliders[14].setValue(0)
+    user.settle()
+
+    moved = user.session.result.params["weights"]
+    assert moved[:14] == weights[:14] and moved[14] != weights[14]
+
+
+def test_a_mistyped_value_is_refused_and_not_replaced(user):
+    user.open_sample("iris")
+    type_into(user, "iterations", "-5")
+    user.run()
+    assert "iterations cannot be -5" in user.complaint and not user.session.runs
+
+
+def test_our_own_fault_is_told_and_logged_where_help_finds_it(user, monkeypatch, log_file):
+    faults.start_logging()
+    user.window.open_with("", lambda: 1 / 0)
+    user.settle()
+    assert "inside Lowdim (ZeroDivisionError" in user.complaint
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url) or True)
+    user.choose("Help", "Open the log")
+    assert [Path(url.toLocalFile()) for url in opened] == [log_file]
+    assert "1 / 0" in log_file.read_text()
+
+
+def test_workers_have_a_stack_that_llvm_cannot_overrun(user):
+    assert user.window.jobs.start("any", lambda: None).stackSize() >= 8 * 2**20

@@ -13,8 +13,8 @@ import xlsxwriter
 from numpy.testing import assert_array_equal
 
 from lowdim.engine.arrays import dense
-from lowdim.engine.data.load import load
 from lowdim.engine.errors import LowdimError
+from lowdim.engine.reading.load import load
 
 X = np.random.default_rng(0).normal(size=(8, 3)).round(12)
 GROUPS, NAMES = np.array([0, 1] * 4), [f"n{i}" for i in range(8)]
@@ -135,6 +135,6 @@ def test_pickles_and_huge_arrays_are_refused(tmp_path):
 
 
 def test_importing_loads_no_reader_library():
-    code = "import sys, lowdim.engine.data.load; print(*sys.modules)"
+    code = "import sys, lowdim.engine.reading.load; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"polars", "h5py", "scipy", "fastexcel", "numba"} & set(modules)

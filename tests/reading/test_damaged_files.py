@@ -22,10 +22,10 @@ import scipy.sparse
 import xlsxwriter
 
 from lowdim.engine import save_project
-from lowdim.engine.data.load import load
-from lowdim.engine.data.readers import bundles, frames, workbooks
 from lowdim.engine.errors import LowdimError
-from lowdim.engine.progress import listening
+from lowdim.engine.reading.formats import bundles, frames, workbooks
+from lowdim.engine.reading.load import load
+from lowdim.engine.runtime.progress import listening
 from lowdim.engine.wording import unique_name, unique_names
 
 X = np.random.default_rng(0).uniform(size=(6, 3)).round(3)

@@ -1,7 +1,7 @@
 import pytest
 
-from lowdim.engine.data.load import join_labels, load, load_text
 from lowdim.engine.errors import LowdimError
+from lowdim.engine.reading.load import join_labels, load, load_text
 
 VECTORS = ".1\t.2\n.4\t.3\n.9\t.5\n.2\t.8\n.6\t.6\n"
 NAMED = "id,x,y\na,1,2\nb,3,5\nc,4,4\n"

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lowdim.engine.data.load import SIMILARITY_RULES, load_text
 from lowdim.engine.data.matrices import checked_distances
 from lowdim.engine.errors import LowdimError
+from lowdim.engine.reading.load import SIMILARITY_RULES, load_text
 
 
 def distances(count, seed=0):

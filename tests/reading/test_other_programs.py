@@ -15,11 +15,12 @@ import scipy.sparse
 import xlsxwriter
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lowdim.engine import embed, memory
+from lowdim.engine import embed
 from lowdim.engine.arrays import dense
-from lowdim.engine.data.load import load, load_text
 from lowdim.engine.errors import LowdimError
-from lowdim.engine.progress import Stopped, listening
+from lowdim.engine.reading.load import load, load_text
+from lowdim.engine.runtime import memory
+from lowdim.engine.runtime.progress import Stopped, listening
 
 COUNTS, SAMPLES, TAXA = np.array([[0, 5], [2, 0], [7, 1]]), ["A", "B", "C"], ["11", "25"]
 

@@ -18,8 +18,8 @@ import scipy.sparse
 import xlsxwriter
 from numpy.testing import assert_array_equal
 
-from lowdim.engine.data.load import load
 from lowdim.engine.errors import LowdimError
+from lowdim.engine.reading.load import load
 
 X = np.random.default_rng(0).normal(size=(9, 3)).round(6)
 TABLE = {place: float(value) for place, value in np.ndenumerate(X)}

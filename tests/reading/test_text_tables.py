@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from lowdim.engine.data.load import load, load_text
-from lowdim.engine.data.readers import source
 from lowdim.engine.errors import LowdimError
-from lowdim.engine.progress import Stopped, listening
+from lowdim.engine.reading.formats import source
+from lowdim.engine.reading.load import load, load_text
+from lowdim.engine.runtime.progress import Stopped, listening
 
 VALUES = [[1.5, 20], [2.25, 1300], [-3, 45], [4.5, 7]]
 BODY = "ann,1.5,20\nbob,2.25,1300\ncy,-3,45\ndee,4.5,7\n"

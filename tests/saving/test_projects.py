@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
 from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score
-from lowdim.engine.analysis import Analysis
+from lowdim.engine.core.analysis import Analysis
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.saving import document
 
@@ -132,7 +132,7 @@ def test_a_kill_during_a_save_leaves_the_earlier_file(saved):
     script = """
 import sys, time
 from lowdim.engine import sample, save_project
-from lowdim.engine.progress import listening
+from lowdim.engine.runtime.progress import listening
 heard = []
 def stall(*_):
     heard.append(1)

@@ -11,10 +11,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from lowdim.engine import embed, open_project, records, save_project, score
+from lowdim.engine.core.registry import all_methods
+from lowdim.engine.core.request import PREPARATION
 from lowdim.engine.preparing import recipe, scaling
 from lowdim.engine.preparing.steps import Log, Rescale
-from lowdim.engine.registry import all_methods
-from lowdim.engine.request import PREPARATION
 from lowdim.gui.cli import main
 
 FILES = sorted(Path(__file__).parent.glob("version-*.lowdim"))

@@ -1,0 +1,1 @@
+"""Linear algebra on plain arrays: eigenpairs, factors, principal components, classical scaling."""

@@ -1,0 +1,5 @@
+"""The two evolutionary methods. Importing them declares them."""
+
+from . import features, mapping
+
+__all__ = ["features", "mapping"]

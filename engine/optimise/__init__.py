@@ -1,0 +1,1 @@
+"""The optimisers that several methods share, with their kernels."""

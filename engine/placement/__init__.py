@@ -1,0 +1,1 @@
+"""The ways of putting new rows on a finished map that several methods share."""

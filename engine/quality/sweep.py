@@ -1,0 +1,137 @@
+"""`sweep`: one method over a range of values of one parameter."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.embedding import Embedding
+from ..core.parameters import Parameter
+from ..core.registry import Method
+from ..core.request import make_request, parameters_for
+from ..core.run import start_run
+from ..data.coerce import as_dataset
+from ..errors import LowdimError
+from ..preparing.cache import PreparedCache
+from .assess import assess
+
+_SWEPT = 8
+_SWEPT_DIMS = 6
+# Parameters that count rows, and the share of all rows up to which they make sense.
+_ROW_SHARES = {"k": 1, "perplexity": 1 / 3, "landmarks": 1, "root": 1}
+
+
+class Trial(NamedTuple):
+    value: Any
+    outcome: Embedding | str  # the map, or why there is none
+    scores: dict[str, float]  # empty if there is no map
+    in_use: bool  # this is the value that the method takes when it is not swept
+
+
+def sweep(
+    data: Any, method: str, parameter: str, values: Iterable[Any] | None = None, **params: Any
+) -> list[Trial]:
+    """Map and score the data for each value of a parameter; by default about eight sensible ones.
+
+    `params` are those of `embed`, and hold for every trial.
+    """
+    precomputed = make_request(method, params).precomputed
+    cache = PreparedCache(as_dataset(data, precomputed))
+    found = list(trials(cache, method, parameter, params, values))
+    for trial in found:
+        if isinstance(trial.outcome, Embedding):
+            # A kept result must not keep every distance alive.
+            trial.outcome.fit.seen.space.cache.clear()
+    return found
+
+
+def sweepable(method: Method) -> list[Parameter]:
+    numeric = (one for one in parameters_for(method).values() if one.kind in (int, float))
+    return [one for one in numeric if one.length == 1 or one.kind is int]
+
+
+def trials(
+    cache: PreparedCache,
+    method: str,
+    name: str,
+    params: dict[str, Any],
+    values: Iterable[Any] | None = None,
+) -> Iterator[Trial]:
+    """A sweep's trials, each as it is done."""
+    parameter = parameter_of(make_request(method, params).method, name)
+    params = dict(params)
+    if parameter.info.only_when:
+        params.update([parameter.info.only_when])
+    usual = start_run(cache, make_request(method, params)).finish()
+    params.pop(parameter.info.instead_of, None)
+    if values is None:
+        values = sweep_values(parameter, usual.value_near(name), len(usual.fit.seen.space))
+    for value in values:
+        try:
+            result = start_run(cache, make_request(method, params | {name: value})).finish()
+        except LowdimError as refusal:
+            yield Trial(value, str(refusal), {}, False)
+        else:
+            scores = assess(result.fit.prepared, result.coords).scores
+            yield Trial(value, result, scores, parameter.checked(value) == usual.params[name])
+
+
+def parameter_of(method: Method, name: str) -> Parameter:
+    if name not in (known := parameters_for(method)):
+        raise LowdimError(
+            f'{method.title} has no parameter "{name}".',
+            remedy=f"Sweep one of {', '.join(one.name for one in sweepable(method))}.",
+        )
+    return known[name]
+
+
+def sweep_values(parameter: Parameter, current: Any, distinct_rows: int) -> list[Any]:
+    """About eight valid values, ascending. `current`, which may be None, is the value in use."""
+    current = parameter.default if current is None else current
+    name, whole = parameter.name, parameter.kind is int
+    if parameter.kind not in (int, float) or (parameter.length != 1 and not (whole and current)):
+        raise LowdimError(
+            f"{parameter.label} is not a number, so it cannot be swept.",
+            remedy="Choose a numeric parameter.",
+            parameter=name,
+        )
+    if parameter.length != 1:
+        sides = np.outer(np.geomspace(1 / 4, 2, _SWEPT - 1), current).round().astype(int)
+        sides = sides.clip(max(2, int(parameter.info.min or 0)), parameter.info.max)
+        return sorted({*map(tuple, sides.tolist()), tuple(current)})
+    if name == "dims":
+        return list(range(1, max(1, min(_SWEPT_DIMS, distinct_rows - 1)) + 1))
+    if name == "seed":
+        return [(current + step) % 2**32 for step in range(_SWEPT)]
+    low = parameter.info.min or 0
+    high = math.inf if parameter.info.max is None else parameter.info.max
+    if name in _ROW_SHARES:
+        high = min(high, max(low, math.floor((distinct_rows - 1) * _ROW_SHARES[name])))
+    if name == "landmarks":
+        low, current = min(10, high), current or min(high, 500)
+    values = _spaced(parameter, current, low, high).tolist()
+    values = [round(value) if whole else float(f"{value:.3g}") for value in values]
+    if current is not None:
+        values[int(np.abs(np.subtract(values, current)).argmin())] = parameter.kind(current)
+    inside = {value for value in values if low <= value <= high}
+    return sorted(inside - {low} if parameter.info.above_min else inside)
+
+
+def _spaced(parameter: Parameter, current: float | None, low: float, high: float) -> np.ndarray:
+    """Even steps over a short range, and otherwise even ratios about the value in use."""
+    whole = parameter.kind is int
+    if high - low <= (_SWEPT + 3 if whole else 1):
+        return np.linspace(low, high, _SWEPT + 3 if whole else _SWEPT + 1)
+    if current is None and not whole and math.isinf(high):
+        raise LowdimError(
+            f"{parameter.label} has no value yet to sweep around.",
+            remedy="Give it one first.",
+            parameter=parameter.name,
+        )
+    middle = min(max(current or 10, low), high)
+    if parameter.info.above_min:
+        return low + (middle - low) * np.geomspace(1 / 3, 3, _SWEPT + 1)
+    ratio = 100 if not whole and 0 < 1e6 * low < high < math.inf else 3
+    first, last = max(low, middle / ratio, whole), min(high, max(middle * ratio, 20 * whole))
+    return np.geomspace(first, last, _SWEPT + 1)

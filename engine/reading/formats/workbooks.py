@@ -1,0 +1,120 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import IO, Literal
+
+import fastexcel
+import numpy as np
+import polars as pl
+
+from ...errors import LowdimError
+from ...runtime.progress import report
+from ...wording import counted, listed
+from ..cell_buffer import CHUNK_CELLS, CellBuffer
+from ..cells import Cells, require_room
+from ..inference.layout import find_layout
+from ..options import Options, require_choice
+from ..raw_rows import Row
+from .damage import require
+from .orange import orange_layout
+from .stray_cells import cleared_book, cleared_sheet
+
+
+def read(stream: IO[bytes], options: Options) -> Cells:
+    content = stream.read()
+    # The library would print a panic to the terminal before it failed.
+    require(content.startswith(b"PK") or len(content) % 4 == 0, "its last sector is incomplete")
+    content, strays = cleared_book(content)
+    book = fastexcel.read_excel(content)
+    require_choice("sheet", options.sheet, book.sheet_names)
+
+    @cache
+    def holding(name: str) -> fastexcel.ExcelReader:
+        """A workbook from which this sheet is safe to load."""
+        index = book.sheet_names.index(name)
+        cleared, found = cleared_sheet(content, index)
+        if not found:
+            return book
+        strays[index] = found
+        return fastexcel.read_excel(cleared)
+
+    name, numbers = _choose(holding, book.sheet_names, options.sheet)
+    texts, _ = _sheet(holding(name), name, "string")
+    cells = _cells(_exact(texts, numbers), options)
+    cells.sheets, cells.sheet = book.sheet_names, name
+    if found := strays.get(book.sheet_names.index(name)):
+        cells.notes.append(
+            f"Left out {counted(len(found), 'stray cell')} far from the table: {listed(found)}."
+        )
+    return cells
+
+
+def _sheet(
+    book: fastexcel.ExcelReader, name: str, kind: Literal["float", "string"]
+) -> tuple[pl.DataFrame, bool]:
+    """A sheet's cells, and whether it is visible.
+
+    The library cannot be interrupted, so it works in a thread that Stop leaves to finish alone.
+    """
+
+    def parse() -> tuple[pl.DataFrame, bool]:
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind)
+        require_room(sheet.height, sheet.width, cell_bytes=24)
+        return sheet.to_polars(), sheet.visible == "visible"
+
+    pool = ThreadPoolExecutor(1)
+    parsed = pool.submit(parse)
+    pool.shutdown(wait=False)
+    while wait([parsed], timeout=0.05).not_done:
+        report("Reading the workbook")
+    return parsed.result()
+
+
+def _choose(
+    holding: Callable[[str], fastexcel.ExcelReader], names: list[str], wanted: str | None
+) -> tuple[str, pl.DataFrame]:
+    """The first visible sheet with a table of numbers, and those numbers."""
+    best: tuple[int, str, pl.DataFrame] | None = None
+    for name in names if wanted is None else [wanted]:
+        numbers, is_visible = _sheet(holding(name), name, "float")
+        filled = [len(numbers) - column.null_count() for column in numbers]
+        # A cover sheet has a date or a version here and there, but no two columns of numbers.
+        if is_visible and sum(count > 2 for count in filled) > 1:
+            return name, numbers
+        merit = sum(filled) * 100 + numbers.height * numbers.width
+        if best is None or merit > best[0]:
+            best = merit, name, numbers
+    if best is None or not best[0]:
+        raise LowdimError(
+            f'The sheet "{wanted}" is empty.' if wanted else "Every sheet is empty.",
+            remedy="Choose another sheet or file.",
+            parameter="sheet" if wanted else None,
+        )
+    return best[1:]
+
+
+def _exact(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """The library's text of a number stops at nine decimals, so take those from the floats."""
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        report("Reading the sheet")
+        shown = text.cast(pl.Float64, strict=False)
+        is_cut = (shown != number).fill_null(False)
+        column = number.cast(pl.String).zip_with(is_cut, text).str.strip_suffix(" 00:00:00")
+        columns.append(column.alias(text.name).fill_null(""))
+    return pl.DataFrame(columns)
+
+
+def _cells(frame: pl.DataFrame, options: Options) -> Cells:
+    step = max(12, CHUNK_CELLS // max(1, frame.width))
+    top = [Row(line, list(row)) for line, row in enumerate(frame.head(min(step, 1000)).rows(), 1)]
+    layout = orange_layout(top, options) or find_layout(top, options.header)
+    buffer = CellBuffer(layout, len(frame), options.decimal, None)
+    buffer.add_rows(layout.body)
+    for start in range(len(top), len(frame), step):
+        part = frame.slice(start, step)
+        lines = np.arange(start, start + len(part)) + 1
+        buffer.add_flat(part.select(pl.concat_list(pl.all())).to_series().explode(), lines)
+    return buffer.finish()

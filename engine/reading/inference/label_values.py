@@ -1,0 +1,71 @@
+"""A label's values: text for groups, and floats for a quantity."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array, dense
+from ...wording import listed
+from ..cells import Cells, is_whole, spelled
+from . import vocabulary
+from .roles import MOST_CLASSES
+
+# Fewer than for numbers: "None" and "-" are often groups in their own right.
+_NO_GROUP = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?"}
+
+
+def label_values(cells: Cells, index: int) -> list[Any]:
+    values = cells.column(index)
+    if not (cells.is_text(index) or _are_codes(values, cells.titles[index])):
+        return _quantities(values)
+    text = cells.text(index)
+    return ["" if cell in _NO_GROUP else cell for cell in text] if _NO_GROUP & set(text) else text
+
+
+def as_labels(values: Array) -> list[Any]:
+    """The same for an array that is stored beside the table."""
+    values = dense(values).ravel()
+    if values.dtype.kind not in "iuf":
+        return as_strings(values)
+    values = values.astype(float)
+    return spelled(values) if _are_codes(values, "") else _quantities(values)
+
+
+def as_strings(values: Array) -> list[str]:
+    if values.dtype.kind == "U" and values.itemsize:
+        # NumPy stores any four bytes as a letter, even those that Python cannot print or hold.
+        codes = values.astype(values.dtype.newbyteorder("="), order="C").ravel().view(np.uint32)
+        codes[(codes > 0x10FFFF) | ((codes >= 0xD800) & (codes < 0xE000))] = 0xFFFD
+        values = codes.view(values.dtype.newbyteorder("="))
+    cells = values.ravel().tolist()
+    return [(c.decode(errors="replace") if isinstance(c, bytes) else str(c)).strip() for c in cells]
+
+
+def _quantities(values: Array) -> list[float]:
+    return np.where(np.isfinite(values), values, np.nan).astype(float).tolist()
+
+
+def _are_codes(values: Array, title: str) -> bool:
+    if not is_whole(values):
+        return False
+    levels, key = len(np.unique(values)), vocabulary.key(title)
+    if vocabulary.IDENTIFIER.fullmatch(key) or (vocabulary.CLASS.fullmatch(key) and levels <= 100):
+        return True
+    return levels <= min(MOST_CLASSES, max(2, len(values) // 2))
+
+
+def near_misses(labels: dict[str, list[Any]]) -> list[str]:
+    """Notes on groups that differ so little that one is probably a slip."""
+    notes = []
+    for title, column in labels.items():
+        # The top of a column shows cheaply that it has too many values to be groups.
+        if not isinstance(column[0], str) or len(set(column[:1000])) >= 100:
+            continue
+        seen: dict[str, str] = {}
+        groups = set(column)
+        for group in sorted(groups) if len(groups) < 100 else ():
+            key = unicodedata.normalize("NFKC", group).casefold().rstrip(".")
+            if len(key) > 2 and seen.setdefault(key, group) != group:
+                notes.append(f'"{title}" has both {listed([seen[key], group])}, kept apart.')
+    return notes[:3]

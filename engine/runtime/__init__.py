@@ -1,0 +1,1 @@
+"""What any long computation needs: threads, progress, memory, compiling, logging."""

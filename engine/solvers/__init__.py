@@ -1,1 +1,0 @@
-"""Optimisers and their compiled kernels, shared among methods."""

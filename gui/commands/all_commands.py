@@ -1,0 +1,21 @@
+"""The groups of commands, each given what it needs of the others."""
+
+from ..model.model import Model
+from ..tasks.tasks import Tasks
+from .base import Shell
+from .editing import EditCommands
+from .exports import ExportCommands
+from .files import FileCommands
+from .keeping import KeepCommands
+from .running import RunCommands
+from .viewing import ViewCommands
+
+
+class AllCommands:
+    def __init__(self, model: Model, tasks: Tasks, shell: Shell) -> None:
+        self.keeping = KeepCommands(model, tasks, shell)
+        self.files = FileCommands(model, tasks, shell, self.keeping.make_room)
+        self.edits = EditCommands(model, tasks, shell)
+        self.exports = ExportCommands(model, tasks, shell, self.keeping.save)
+        self.runs = RunCommands(model, tasks, shell, self.exports.save_figure)
+        self.views = ViewCommands(model, tasks, shell)

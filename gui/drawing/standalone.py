@@ -1,0 +1,34 @@
+"""A figure of a finished map, with no window."""
+
+import sys
+
+from PySide6.QtGui import QGuiApplication
+
+from ...engine.core.embedding import Embedding
+from ...engine.core.registry import method_of
+from ...engine.errors import LowdimError
+from ...engine.wording import listed
+from .camera import Camera
+from .colouring import Style, colouring_of, usual_variable
+from .figure import Page, save_figure, scene_drawing
+from .frames import Snapshot
+from .layers import Staging, map_scene
+
+
+def save_plot(path: str, result: Embedding, colour: str | None) -> None:
+    data = result.data
+    if colour is None:
+        variable = usual_variable(data)
+    elif colour in data.labels or colour in data.columns:
+        variable = ("label" if colour in data.labels else "column", colour)
+    else:
+        raise LowdimError(
+            f'There is no label or column "{colour}".',
+            remedy=f"Use one of {listed([*data.labels, *data.columns], 8)}.",
+        )
+    # Only on Linux has the offscreen platform any fonts, and only there can a display be absent.
+    platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
+    _alive = QGuiApplication.instance() or QGuiApplication(["lowdim", *platform])
+    staging = Staging(data, colouring_of(data, variable, Style()), result)
+    page = Page(title=f"{method_of(result.method).title}: {data.title}")
+    save_figure(path, scene_drawing(map_scene(staging, Snapshot.of(result)), Camera()), page)

@@ -1,0 +1,1 @@
+"""What is open, with one owner for each state. It starts no job and shows nothing."""

@@ -1,0 +1,87 @@
+"""Where the open work belongs on disk, and whether all of it is there."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.data.dataset import Dataset
+from ...engine.runtime.stamps import file_stamp
+from ...engine.saving.project import Project, write_project
+from .session import Session
+
+
+@dataclass(eq=False)
+class ProjectFile:
+    """A file that this window writes. It is never written over a version that it has not seen."""
+
+    path: Path
+    stamp: str | None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @classmethod
+    def unguarded(cls, path: Path) -> "ProjectFile":
+        """For a file that may be replaced as it is now."""
+        return cls(path, file_stamp(path))
+
+    def write(self, project: Project) -> None:
+        # One at a time, so that a second save knows what the first has left.
+        with self._lock:
+            self.stamp = write_project(self.path, project, over=self.stamp)
+
+
+class Document(QObject):
+    changed = Signal()
+    opened = Signal(object)  # the path of the draft that it came from, or None
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.is_open = False
+        self.file: ProjectFile | None = None
+        self.as_read: Dataset | None = None  # before any labels or rows were added
+        self.pasted = ""  # the text that it was read from, if any
+        self.edits = self._saved_edits = 0
+        session.edited.connect(self._note_edit)
+
+    @property
+    def stem(self) -> str:
+        return Path(self._session.data.title).stem
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        """Runs on a sample are not, unless it has become a project."""
+        return bool(self.file or self._session.data.reading)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.edits != self._saved_edits and self.is_worth_keeping
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that no export may replace."""
+        results = (run.result for run in self._session.runs if run.result)
+        maps = (path for result in results for path in result.details.get("read_from", ()))
+        return [*self._session.data.inputs, *maps]
+
+    def begin(
+        self, file: ProjectFile | None, draft: Path | None, as_read: Dataset | None, pasted: str
+    ) -> None:
+        self.is_open, self.file, self.as_read, self.pasted = True, file, as_read, pasted
+        self.edits += 1
+        self._saved_edits = -1 if draft else self.edits
+        self.opened.emit(draft)
+        self.changed.emit()
+
+    def note_reading(self, data: Dataset) -> None:
+        self.as_read = data
+
+    def note_saved(self, file: ProjectFile, edits: int) -> None:
+        """`edits` is the count when the saving began."""
+        self.file, self._saved_edits = file, edits
+        self.changed.emit()
+
+    def _note_edit(self) -> None:
+        self.edits += 1
+        self.changed.emit()

@@ -1,0 +1,112 @@
+"""The four owners together, and how they are filled from a project and packed into one."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from ...engine.data.dataset import Dataset
+from ...engine.saving.project import Project
+from ...engine.wording import unique_name
+from ..drawing.layers import Staging
+from ..widgets.builders import cell_text
+from .document import Document, ProjectFile
+from .drafts import is_draft
+from .run_settings import RunSettings
+from .runs import RunRecord
+from .session import Contents, Session
+from .view_state import Viewing, ViewState, restored
+
+
+class Model(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session = Session(self)
+        # These hear the session first, so they are in step before any view looks.
+        self.viewing, self.settings = Viewing(session), RunSettings(session)
+        self.document = Document(session)
+        self._stored: dict[str, Any] = {}  # the project's window state, with parts unknown here
+
+    def open_data(self, data: Dataset, pasted: str = "", keep_looks: bool = False) -> None:
+        """With `keep_looks`, the data is much like the present, and is treated alike."""
+        view = self.viewing.state if keep_looks else ViewState(style=self.viewing.state.style)
+        self.viewing.expect(view)
+        kept = {"preparation": self.settings.preparation} if keep_looks else None
+        self.settings.expect(kept, data.kind == "table")
+        self._stored = {}
+        self.session.open(Contents(data))
+        self.document.begin(None, None, data, pasted)
+
+    def open_project(self, project: Project, path: Path) -> None:
+        """A project that a program saved has no window state, so every part of it is optional."""
+        self._stored = window = project.window
+        self.viewing.expect(restored(ViewState(style=self.viewing.state.style), window.get("view")))
+        self.settings.expect(window.get("settings"), project.data.kind == "table")
+        self.session.open(_contents(project))
+        if not is_draft(path):
+            self.document.begin(ProjectFile(path, project.stamp), None, None, "")
+            return
+        match window.get("draft_of"):
+            case {"path": Path() as home, "stamp": stamp}:
+                self.document.begin(ProjectFile(home, stamp), path, None, "")
+            case _:
+                self.document.begin(None, path, None, "")
+
+    def project(self, as_draft: bool = False) -> Project:
+        """The work as it stands. Another thread may write it while the work goes on."""
+        session, file = self.session, self.document.file
+        runs = [run.to_keep() for run in session.finished]
+        window = self._stored | {
+            "current": session.result.id if session.result else None,
+            "selection": np.flatnonzero(session.selection),
+            "settings": self.settings.to_keep(),
+            "view": asdict(self.viewing.state),
+            "draft_of": {"path": file.path, "stamp": file.stamp} if as_draft and file else None,
+        }
+        ids = {None, *(run.id for run in runs)}
+        analyses = [one for one in session.analyses if one.run in ids]
+        return Project(session.data, runs, window, analyses)
+
+    def staging(self) -> Staging:
+        session, viewing, state = self.session, self.viewing, self.viewing.state
+        return Staging(
+            data=session.data,
+            colouring=viewing.colouring,
+            result=session.result,
+            style=state.style,
+            layers=state.layers,
+            fitted_columns=state.fitted_columns,
+            selection=session.selection if session.selection.any() else None,
+            hollow=session.prepared.hollow if session.prepared else None,
+            pinned=session.current.request.get("pinned") if session.current else None,
+            highlights=[one for some in viewing.highlights.values() for one in some],
+        )
+
+    def describe(self, row: int) -> str:
+        """A row's name and labels, for whoever points at it."""
+        data, variable = self.session.data, self.viewing.colour_by
+        facts = {label: values[row] for label, values in list(data.labels.items())[:5]}
+        if (values := self.viewing.values_of(variable)) is not None:
+            facts[variable[1]] = values[row]
+        name = data.names[row]
+        lines = [f"Row {name}" if name == str(row + 1) else name]
+        lines += [f"{label}: {cell_text(value) or '(blank)'}" for label, value in facts.items()]
+        return "\n".join(line[:120] for line in lines)
+
+
+def _contents(project: Project) -> Contents:
+    runs: list[RunRecord] = []
+    for result in project.runs:
+        record = RunRecord.of(result)
+        name = result.name or unique_name(record.name, (run.name for run in runs), "{} {}")
+        runs.append(replace(record, name=name))
+    current = runs[-1] if runs else None
+    for run, result in zip(runs, project.runs, strict=True):
+        if result.id == str(project.window.get("current")):
+            current = run
+    chosen = project.window.get("selection")
+    chosen = chosen if isinstance(chosen, np.ndarray) else []
+    selection = np.isin(np.arange(len(project.data)), chosen)
+    return Contents(project.data, runs, current, selection, project.analyses)

@@ -1,0 +1,164 @@
+"""The owner of what the next run is made with. A control shows a value, and never stores it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.core.parameters import Parameter
+from ...engine.core.registry import DEFAULT_METHOD, Method, all_methods
+from ...engine.core.request import PREPARATION, parameters_for
+from ...engine.errors import LowdimError
+from .session import Session
+
+# These stay when another method is chosen.
+_LASTING = (*PREPARATION, "dims")
+
+
+class RunSettings(QObject):
+    method_changed = Signal()
+    values_changed = Signal()
+    preparation_changed = Signal()
+    lists_outdated = Signal()  # parameters that hold any number of values are automatic again
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.method: Method = all_methods()[DEFAULT_METHOD]
+        self.faulty: str | None = None  # the parameter that a refusal has named
+        self._given: dict[str, Any] = {}  # the values that differ from their defaults
+        self._refused: dict[str, LowdimError] = {}  # for what was typed, and is no value
+        session.rows_changed.connect(self._announce)
+        session.columns_changed.connect(self._suit_data)
+        session.prepared_changed.connect(self._suit_data)
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters_for(self.method)
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        return {name: self.value(name) for name in PREPARATION}
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """The given values that would hold for any method."""
+        return {name: value for name, value in self._given.items() if name in _LASTING}
+
+    def value(self, name: str) -> Any:
+        return self._given.get(name, self.parameters[name].default)
+
+    def is_given(self, name: str) -> bool:
+        return name in self._given
+
+    def is_refused(self, name: str) -> bool:
+        return name in self._refused
+
+    def applies(self, name: str) -> bool:
+        return self.parameters[name].applies({one: self.value(one) for one in self.parameters})
+
+    def objection(self, method: Method) -> str | None:
+        prepared = self._session.prepared
+        return method.objection(self._session.data, bool(prepared and prepared.space.has_gaps))
+
+    def params(self) -> dict[str, Any]:
+        """What to run with: all that differs from the defaults. A mistyped value is refused."""
+        for name, refusal in self._refused.items():
+            if self.applies(name):
+                raise refusal
+        params = {name: value for name, value in self._given.items() if self.applies(name)}
+        if params.get("start") == "map" and self._session.shown:
+            params["start"] = self._session.shown.coords
+        return params
+
+    def choose_method(self, name: str) -> None:
+        self.use(name, self.shared)
+
+    def use(self, method: str, params: Mapping[str, Any]) -> None:
+        """Take a method with these values, and the default for any that they leave out."""
+        before = self.method, self.preparation
+        self._take(method, params, self._session.data.kind == "table")
+        if self.method is not before[0]:
+            self.method_changed.emit()
+        self._tell_of_change(before[1])
+
+    def set(self, name: str, value: Any) -> None:
+        before, parameter = self.preparation, self.parameters[name]
+        # How many numbers a list needs depends on the other parameters.
+        outdates_lists = name not in PREPARATION and parameter.length is not None
+        for other in self.parameters.values() if outdates_lists else ():
+            if other.length is None:
+                self._forget(other.name)
+        self._forget(parameter.info.instead_of)
+        self._store(name, value)
+        self._tell_of_change(before)
+        if outdates_lists:
+            self.lists_outdated.emit()
+
+    def enter(self, name: str, text: str) -> None:
+        """Take what was typed. If it is no valid value, the next run says so."""
+        try:
+            value = self.parameters[name].parsed(text)
+        except LowdimError as refusal:
+            self._refused[name] = refusal.with_traceback(None)
+        else:
+            self.set(name, value)
+
+    def mark(self, error: LowdimError) -> None:
+        self.faulty = error.parameter
+        self.values_changed.emit()
+
+    def to_keep(self) -> dict[str, Any]:
+        own = {name: value for name, value in self._given.items() if name not in PREPARATION}
+        return {"method": self.method.name, "values": own, "preparation": self.preparation}
+
+    def expect(self, kept: Any, is_table: bool) -> None:
+        """Take what `to_keep` gave, for data that is about to be opened and will announce it.
+
+        With nothing kept, the method stays and its values go: they suited other data.
+        """
+        kept = kept if isinstance(kept, dict) else {}
+        method = name if (name := str(kept.get("method"))) in all_methods() else self.method.name
+        params = {} if "values" in kept else {"dims": self.value("dims")}
+        for part in (kept.get("values"), kept.get("preparation")):
+            params |= part if isinstance(part, dict) else {}
+        self._take(method, params, is_table)
+
+    def _take(self, method: str, params: Mapping[str, Any], is_table: bool) -> None:
+        self.method, self._given, self._refused = all_methods()[method], {}, {}
+        for name, value in params.items():
+            if name in self.parameters and (is_table or name not in PREPARATION):
+                # A later Lowdim may have stored a value that this one lacks.
+                with suppress(LowdimError):
+                    is_map = name == "start" and not isinstance(value, str)
+                    self._store(name, "map" if is_map else value)
+
+    def _store(self, name: str, value: Any) -> None:
+        parameter = self.parameters[name]
+        value = parameter.checked(value)
+        self._forget(name)
+        if value != parameter.default:
+            self._given[name] = value
+
+    def _forget(self, name: str) -> None:
+        self._given.pop(name, None)
+        self._refused.pop(name, None)
+
+    def _tell_of_change(self, preparation_before: dict[str, Any]) -> None:
+        self.faulty = None
+        self.values_changed.emit()
+        if self.preparation != preparation_before:
+            self.preparation_changed.emit()
+
+    def _announce(self) -> None:
+        self.faulty = None
+        self.method_changed.emit()
+        self.values_changed.emit()
+
+    def _suit_data(self) -> None:
+        if self.objection(self.method):
+            self.choose_method(DEFAULT_METHOD)
+        for name, value in list(self._given.items()):
+            if self.parameters[name].info.label_column and value not in self._session.data.labels:
+                self.set(name, None)

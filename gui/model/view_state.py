@@ -1,0 +1,149 @@
+"""How the data is looked at: plain state that is saved whole, and its owner."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.records import conforms, hints_of
+from ..drawing.camera import Camera
+from ..drawing.canvas import Tool
+from ..drawing.colouring import (
+    BY_ERROR,
+    BY_NOTHING,
+    Colouring,
+    Style,
+    Variable,
+    plain_colouring,
+    usual_variable,
+    values_of,
+)
+from ..drawing.layers import Highlight
+from .runs import RunRecord
+from .session import Session
+
+Plain = TypeVar("Plain")
+
+
+@dataclass(frozen=True)
+class Cameras:
+    map: Camera = field(default_factory=Camera)
+    original: Camera = field(default_factory=Camera)
+
+
+@dataclass(frozen=True)
+class ViewState:
+    """A field that is added here is saved and restored with no more said."""
+
+    colour_by: Variable | None = None  # None until it is chosen to suit the data
+    style: Style = field(default_factory=Style)
+    layers: dict[str, bool] = field(default_factory=dict)  # those that were turned on or off
+    fitted_columns: list[Variable] = field(default_factory=list)
+    cameras: Cameras = field(default_factory=Cameras)
+    original_columns: list[str] | None = None
+    side_by_side: list[str] = field(default_factory=list)  # the ids of runs
+
+
+def restored(default: Plain, stored: Any) -> Plain:
+    """A dataclass with each stored value that suits its field. A lost look costs no project."""
+    plain: Any = default
+    found = {}
+    for one in fields(plain):
+        if isinstance(stored, Mapping) and one.name in stored:
+            value, usual = stored[one.name], getattr(plain, one.name)
+            if is_dataclass(usual):
+                found[one.name] = restored(usual, value)
+            elif conforms(value, hints_of(type(plain))[one.name]):
+                found[one.name] = value
+    return replace(plain, **found)
+
+
+class Viewing(QObject):
+    """Owns the view state, the colours that follow from it, and what is shown only in passing."""
+
+    look_changed = Signal()  # colours, style, layers or highlights
+    colours_outdated = Signal()
+    gallery_changed = Signal()
+    hover_changed = Signal()
+    tool_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.state, self.tool = ViewState(), Tool.NAVIGATE
+        self.gallery: list[RunRecord] = []
+        self._follow_rows()
+        session.rows_changed.connect(self._follow_rows)
+        session.columns_changed.connect(self._follow_columns)
+        session.runs_changed.connect(self._follow_runs)
+        session.current_changed.connect(self._follow_errors)
+        session.assessed.connect(self._follow_errors)
+
+    @property
+    def colour_by(self) -> Variable:
+        return self.state.colour_by or BY_NOTHING
+
+    def values_of(self, variable: Variable) -> Any:
+        run = self._session.current
+        return values_of(self._session.data, variable, run.errors if run else None)
+
+    def expect(self, state: ViewState) -> None:
+        """Take the state for data that is about to be opened, which will announce it."""
+        self.state = state
+
+    def change(self, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+        if changes.keys() & {"colour_by", "style"}:
+            self.colours_outdated.emit()
+        elif "side_by_side" in changes:
+            self._follow_runs()
+        else:
+            self.look_changed.emit()
+
+    def set_layer(self, title: str, shown: bool) -> None:
+        self.change(layers=self.state.layers | {title: shown})
+
+    def show_gallery(self, runs: list[RunRecord]) -> None:
+        self.change(side_by_side=[run.result.id for run in runs if run.result])
+
+    def set_colouring(self, colouring: Colouring) -> None:
+        self.colouring = colouring
+        self.look_changed.emit()
+
+    def highlight(self, owner: str, highlights: list[Highlight]) -> None:
+        if highlights or self.highlights.get(owner):
+            self.highlights[owner] = highlights
+            self.look_changed.emit()
+
+    def set_hover(self, row: int) -> None:
+        if row != self.hover:
+            self.hover = row
+            self.hover_changed.emit()
+
+    def set_tool(self, tool: Tool) -> None:
+        self.tool = tool
+        self.tool_changed.emit()
+
+    def _follow_rows(self) -> None:
+        self.colouring, self.hover = plain_colouring(len(self._session.data)), -1
+        self.highlights: dict[str, list[Highlight]] = {}
+
+    def _follow_columns(self) -> None:
+        variable = self.state.colour_by
+        if variable is None or (
+            variable not in (BY_NOTHING, BY_ERROR) and self.values_of(variable) is None
+        ):
+            variable = usual_variable(self._session.data)
+        self.change(colour_by=variable)
+
+    def _follow_runs(self) -> None:
+        by_id = {run.result.id: run for run in self._session.runs if run.result}
+        gallery = [by_id[one] for one in self.state.side_by_side if one in by_id]
+        if gallery != self.gallery:
+            self.gallery = gallery
+            self.gallery_changed.emit()
+
+    def _follow_errors(self) -> None:
+        if self.colour_by == BY_ERROR:
+            self.colours_outdated.emit()

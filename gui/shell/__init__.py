@@ -1,0 +1,1 @@
+"""The application, its window and menus, and all that asks or tells the user."""

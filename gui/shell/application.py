@@ -1,0 +1,68 @@
+"""Starting the application."""
+
+import argparse
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from ...engine.runtime.faults import explained, start_logging
+from ...engine.warmup import start_warm_up
+from ..widgets.theme import RESOURCES, theme
+from .window import MainWindow
+
+
+def make_application() -> QApplication:
+    if not isinstance(app := QApplication.instance(), QApplication):
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+        app = QApplication(["lowdim"])
+    app.setOrganizationName("Lowdim")
+    app.setApplicationName("Lowdim")
+    app.setDesktopFileName("lowdim")
+    app.setWindowIcon(QIcon(str(RESOURCES / "lowdim.svg")))
+    app.setStyle("Fusion")
+    theme.apply()
+    app.styleHints().colorSchemeChanged.connect(theme.apply)
+    # The window takes the interpreter's lock many times for each frame, and must not wait 5 ms
+    # each time for a worker to give it up.
+    sys.setswitchinterval(0.0005)
+    _collect_garbage_here(app)
+    return app
+
+
+def _collect_garbage_here(app: QApplication) -> None:
+    """Left to itself the collector runs in any thread, and a widget must die in its own."""
+
+    def collect() -> None:
+        due = [
+            count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)
+        ]
+        gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+    gc.disable()
+    timer = QTimer(app, interval=250)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def run_application(argv: Sequence[str] | None) -> int:
+    parser = argparse.ArgumentParser(
+        "lowdim", description="Turn data into a map, and watch it form."
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a table, a matrix or a project to open")
+    file = parser.parse_args(argv).file
+    start_logging()
+    app = make_application()
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.banner.complain(explained(error))
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    if file:
+        window.open_file(file)
+    QTimer.singleShot(150, start_warm_up)
+    return app.exec()

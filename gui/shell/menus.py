@@ -1,0 +1,92 @@
+"""Where each command stands in the menus."""
+
+from collections.abc import Iterable
+from functools import partial
+from importlib.metadata import version
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QAction, QDesktopServices
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from ...engine.runtime import faults
+from ..commands.all_commands import AllCommands
+from ..commands.base import Shell
+from ..widgets.builders import Action, add_action, lazy_menu
+from ..widgets.theme import CHOICES, theme
+
+Entry = QAction | QMenu | None  # None is a separator
+
+
+def fill_menus(
+    menus: dict[str, QMenu],
+    commands: AllCommands,
+    shell: Shell,
+    playing: list[Action],
+    showing: list[Action],
+) -> None:
+    """`playing` act on the timeline. `showing` are: reset, the original data, the welcome page."""
+    keeping, files, edits = commands.keeping, commands.files, commands.edits
+    exports, runs, views = commands.exports, commands.runs, commands.views
+    file, edit, view, run, help_menu = menus.values()
+    reset, original, welcome = showing
+
+    more = QMenu("E&xport more", file)
+    more.addActions(exports.more)
+    # These go before Quit and its separator, which the window had from the start.
+    end = file.actions()[-2]
+    _add(file, [None, files.reading, files.labels, files.rows, files.map], end)
+    _add(file, [None, keeping.save_now, keeping.save_as], end)
+    _add(file, [None, exports.coordinates, exports.figure, more], end)
+
+    _add(edit, [edits.undo, edits.redo, None, edits.find, edits.all, edits.clear, edits.invert])
+    _add(edit, [edits.label, None, *exports.copies])
+
+    layers = lazy_menu("&Show on the map", view, views.list_layers)
+    _add(view, [*views.tools.values(), reset, None, layers, views.appearance, views.gallery])
+    _add(view, [None, original, lazy_menu("&Theme", view, _list_themes), welcome])
+
+    sweeps = lazy_menu("S&weep a parameter", run, runs.list_parameters)
+    this_run = lazy_menu("T&his run", run, runs.offer_for_current)
+    _add(run, [runs.start, runs.on_selection, None, *playing])
+    _add(run, [None, runs.compare, sweeps, this_run, runs.unpin])
+
+    about = f"Lowdim {version('lowdim')} turns a table or a distance matrix into a map."
+    _add(help_menu, [views.help, views.explain])
+    add_action(help_menu, "Open the &log", partial(_open_log, shell))
+    add_action(help_menu, "&About Lowdim", lambda: QMessageBox.about(file, "About Lowdim", about))
+
+
+def fill_map_menu(menu: QMenu, commands: AllCommands, reset: QAction) -> None:
+    """What a right click on the points offers."""
+    edits, exports, runs = commands.edits, commands.exports, commands.runs
+    offers = [edits.label, runs.on_selection, exports.selected, edits.clear, runs.unpin]
+    _add(menu, [*(action for action in offers if action.isEnabled()), None])
+    commands.views.list_layers(menu)
+    _add(menu, [reset, exports.figure])
+
+
+def _add(menu: QMenu, entries: Iterable[Entry], before: QAction | None = None) -> None:
+    for entry in entries:
+        if entry is None:
+            entry = QAction(menu)
+            entry.setSeparator(True)
+        action = entry.menuAction() if isinstance(entry, QMenu) else entry
+        if before:
+            menu.insertAction(before, action)
+        else:
+            menu.addAction(action)
+
+
+def _list_themes(menu: QMenu) -> None:
+    for choice in CHOICES:
+        add_action(
+            menu, f"&{choice}", partial(theme.choose, choice), checked=choice == theme.choice
+        )
+
+
+def _open_log(shell: Shell) -> None:
+    path = faults.LOG_PATH
+    if not path.is_file():
+        shell.tell(f"Nothing has been logged. The log would be {path}.")
+    elif not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+        shell.tell(f"No program here opens the log, {path}.")

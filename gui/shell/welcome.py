@@ -1,0 +1,133 @@
+"""The first page: a drop target, recent files, and samples."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtWidgets import (
+    QDoubleSpinBox,
+    QFrame,
+    QGridLayout,
+    QScrollArea,
+    QSpinBox,
+    QToolButton,
+)
+
+from ...engine.data.samples import SAMPLES, sample
+from ..drawing.camera import Bounds, Camera
+from ..drawing.colouring import Style, colouring_by
+from ..widgets.builders import (
+    button,
+    caption,
+    clear_layout,
+    column,
+    configured,
+    holder,
+    label,
+    row,
+    tooltip,
+)
+
+_THUMBNAIL = QSize(168, 92)
+
+
+class WelcomePage(QScrollArea):
+    def __init__(
+        self,
+        choose_file: Callable[[], Any],
+        open_file: Callable[[Path], Any],
+        open_sample: Callable[[str], Any],
+    ) -> None:
+        super().__init__(widgetResizable=True)
+        self._open_file = open_file
+        drop = QFrame()
+        drop.setProperty("role", "drop")
+        invitation = label("Drop a table or a distance matrix here", "strong")
+        formats = label(
+            "CSV and other text, Excel, Parquet, NumPy, MATLAB, HDF5 and more. Or paste one.",
+            "muted",
+            wrap=True,
+        )
+        self.open_button = button("Open a file…", choose_file, "primary")
+        drop.setLayout(
+            column(None, invitation, formats, row(self.open_button, None), None, margin=18)
+        )
+        self._recent = column(spacing=0)
+        self._recent_box = holder(column(label("RECENT", "heading"), self._recent, None, spacing=2))
+        self._recent_box.setFixedWidth(260)
+        self.size_box = QSpinBox(minimum=10, maximum=1_000_000, value=1_000, singleStep=500)
+        self.size_box.setGroupSeparatorShown(True)
+        self.size_box.setToolTip(tooltip("How many points a generated shape has."))
+        self.noise_box = QDoubleSpinBox(maximum=10, singleStep=0.1, decimals=2)
+        self.noise_box.setToolTip(
+            tooltip("Random scatter added to a generated shape, which is about 20 across.")
+        )
+        grid, self.cards = configured(QGridLayout(), spacing=10), dict[str, QToolButton]()
+        for place, (name, one) in enumerate(SAMPLES.items()):
+            card = self.cards[name] = configured(
+                QToolButton(), text=f"{one.title}\n{one.summary}", iconSize=_THUMBNAIL
+            )
+            card.setProperty("role", "card")
+            card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            card.setCursor(Qt.CursorShape.PointingHandCursor)
+            card.setFixedSize(200, 152)
+            card.clicked.connect(partial(lambda chosen, _checked=False: open_sample(chosen), name))
+            grid.addWidget(card, *divmod(place, 4))
+        options = label("Points", "muted"), self.size_box, label("Noise", "muted"), self.noise_box
+        page = holder(
+            column(
+                label("Lowdim", "title"),
+                label("Turn a table or a distance matrix into a map, and watch it form.", "muted"),
+                row((drop, 1), self._recent_box, spacing=20),
+                row(label("OR TRY A SAMPLE", "heading"), None, *options),
+                grid,
+                spacing=10,
+            )
+        )
+        page.setFixedWidth(830)
+        self.setWidget(holder(column(None, row(None, page, None), None, margin=10)))
+        self._undrawn = list(SAMPLES)
+        QTimer.singleShot(30, self, self._draw_next)
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        clear_layout(self._recent)
+        for path in paths[:5]:
+            name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 240)
+            self._recent.addWidget(
+                button(caption(name), partial(self._open_file, path), "link", str(path))
+            )
+        self._recent_box.setVisible(bool(paths))
+
+    def _draw_next(self) -> None:
+        """One at a time, after the window is up."""
+        name = self._undrawn.pop(0)
+        self.cards[name].setIcon(_thumbnail(name, self.devicePixelRatioF()))
+        if self._undrawn:
+            QTimer.singleShot(0, self, self._draw_next)
+
+
+def _thumbnail(name: str, ratio: float) -> QPixmap:
+    data = sample(name, 700)
+    points = data.numbers - data.numbers.mean(axis=0)
+    if points.shape[1] > 3:
+        points = points / (points.std(axis=0) if name == "wine" else 1)
+        points = points @ np.linalg.eigh(points.T @ points)[1][:, :-3:-1]
+    pixmap = QPixmap(_THUMBNAIL * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    view = Camera().projection(Bounds.of(points), QRectF(QPointF(), _THUMBNAIL.toSizeF()))
+    colours, page = (
+        colouring_by("", next(iter(data.labels.values())), Style()).colours,
+        view(points),
+    )
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for place in np.argsort(view.nearness(points))[:: len(points) // 800 + 1]:
+            painter.setBrush(QColor(*colours[place].tolist()))
+            painter.drawEllipse(QPointF(*page[place].tolist()), 1.7, 1.7)
+    return pixmap

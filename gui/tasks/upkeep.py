@@ -1,0 +1,116 @@
+"""Keeping what follows from the model up to date: the preparation, colours, scores, highlights."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from ...engine.arrays import Array
+from ...engine.core.embedding import Embedding
+from ...engine.errors import LowdimError
+from ...engine.quality.assess import Assessment, assess, point_errors
+from ...engine.quality.paths import path_between
+from ...engine.quality.shepard import true_and_false_neighbours
+from ..drawing.colouring import colouring_of
+from ..drawing.layers import Highlight
+from ..drawing.marks import Stroke
+from ..model.model import Model
+from .jobs import Jobs
+
+
+class Upkeep(QObject):
+    def __init__(self, model: Model, jobs: Jobs) -> None:
+        super().__init__(model)
+        self._model, self._jobs, session = model, jobs, model.session
+        # A pause, so that a slider that is being dragged does not compete with its own scoring.
+        self._soon = QTimer(self, singleShot=True, interval=120)
+        self._soon.timeout.connect(self._assess_next)
+        session.rows_changing.connect(jobs.cancel_passing)
+        session.columns_changed.connect(self._prepare)
+        model.settings.preparation_changed.connect(self._prepare)
+        model.viewing.colours_outdated.connect(self._recolour)
+        session.current_changed.connect(self._soon.start)
+        session.runs_changed.connect(self._soon.start)
+        session.current_changed.connect(self._explain_selection)
+        session.selection_changed.connect(self._explain_selection)
+
+    def _prepare(self) -> None:
+        session = self._model.session
+        cache, settings, take = (
+            session.cache,
+            self._model.settings.preparation,
+            session.set_prepared,
+        )
+        self._jobs.start("prepare", lambda: cache.get(settings), take, on_error=take)
+
+    def _recolour(self) -> None:
+        session, viewing = self._model.session, self._model.viewing
+        errors = session.current.errors if session.current else None
+        known = session.data, viewing.colour_by, viewing.state.style, errors
+        self._jobs.compute(
+            "colour", len(session.data), lambda: colouring_of(*known), viewing.set_colouring
+        )
+
+    def _assess_next(self) -> None:
+        session, current = self._model.session, self._model.session.current
+        waiting = [run for run in session.finished if run.scores is None]
+        if current and current.result and current.errors is None and current.scores != {}:
+            waiting.insert(0, current)
+        if not waiting or self._jobs.busy("assess"):
+            return
+        run = waiting[0]
+        assert run.result
+        prepared, coords = run.result.fit.prepared, run.result.coords
+
+        def work() -> Iterator[Assessment | Array]:
+            yield run.assessment or assess(prepared, coords)
+            if run is current:
+                yield point_errors(prepared, coords)
+
+        def take(found: Assessment | Array) -> None:
+            if isinstance(found, Assessment):
+                session.set_assessment(run, found)
+            else:
+                session.set_errors(run, found)
+
+        def give_up(_error: LowdimError) -> None:
+            session.set_assessment(run, None)
+
+        self._jobs.start("assess", work, take, on_error=give_up, on_end=self._soon.start)
+
+    def _explain_selection(self) -> None:
+        """One row shows its true neighbours, and two the path between them."""
+        viewing, result = self._model.viewing, self._model.session.result
+        rows = np.flatnonzero(self._model.session.selection)
+        self._jobs.cancel("explain")
+        viewing.highlight("selection", [])
+        if result and 1 <= len(rows) <= 2:
+            explain = _neighbours if len(rows) == 1 else _path
+            self._jobs.start(
+                "explain",
+                lambda: explain(result, *rows.tolist()),
+                lambda found: viewing.highlight("selection", found),
+            )
+
+
+def _neighbours(result: Embedding, row: int) -> list[Highlight]:
+    count = min(10, max(1, len(result.coords) // 5))
+    true, false = true_and_false_neighbours(result.fit.prepared, result.coords, row, count)
+    spokes = np.column_stack([np.full(len(true), row), true])
+    found = [
+        Highlight(spokes, Stroke(f"{len(true)} nearest in the data", "good", 1.4)),
+        Highlight(false, Stroke(f"{len(false)} near only on the map", "warning", 1.6)),
+    ]
+    return [one for one in found if len(one.rows)]
+
+
+def _path(result: Embedding, first: int, second: int) -> list[Highlight]:
+    if not (path := path_between(result, first, second)):
+        return []
+    along = Stroke(f"Along the graph: {path.length:.3g}", "warning", 2.5)
+    straight = Stroke(f"Straight: {path.straight:.3g}", "ink", 1.6, dashed=True)
+    return [
+        Highlight(np.array(list(pairwise(path.rows))), along),
+        Highlight(np.array([[first, second]]), straight),
+    ]

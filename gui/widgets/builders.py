@@ -1,0 +1,237 @@
+"""Small builders for the window. Text that passes through here is never taken for markup."""
+
+import html
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from .theme import faded, theme
+
+Made = TypeVar("Made", bound=QObject)
+
+
+def configured(made: Made, **properties: Any) -> Made:
+    """Set Qt properties by name. Constructors take them too, but PySide's stubs do not say so."""
+    for name, value in properties.items():
+        getattr(made, f"set{name[0].upper()}{name[1:]}")(value)
+    return made
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    if wrap:
+        # One long word must not widen the window.
+        made.setMinimumWidth(1)
+    return made
+
+
+def elided_label(role: str = "") -> QLabel:
+    from superqt import QElidingLabel
+
+    made = QElidingLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    return made
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def caption(text: str) -> str:
+    """A user's text for a menu or a button, where & would mark a shortcut."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def icon(name: str) -> QIcon:
+    import qtawesome
+
+    colours = theme.colours
+    return qtawesome.icon(
+        f"mdi6.{name}", color=colours.ink, color_disabled=faded(colours.muted, 0.4)
+    )
+
+
+class Action(QAction):
+    """An action whose icon follows the theme."""
+
+    def __init__(
+        self,
+        parent: QObject,
+        text: str,
+        do: Callable[[], Any],
+        keys: str | QKeySequence.StandardKey = "",
+        picture: str = "",
+        tip: str = "",
+    ) -> None:
+        super().__init__(text, parent)
+        self._do, self._picture = do, picture
+        self.setShortcut(QKeySequence(keys))
+        shortcut = self.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.setToolTip(tooltip((tip or self.iconText()) + (f" ({shortcut})" if keys else "")))
+        self.triggered.connect(self._run)
+        if picture:
+            self.set_picture(picture)
+            theme.changed.connect(self._repaint)
+
+    def set_picture(self, picture: str) -> None:
+        self._picture = picture
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.setIcon(icon(self._picture))
+
+    def _run(self) -> None:
+        self._do()
+
+
+def add_action(
+    menu: QMenu, text: str, do: Callable[[], Any], keys: Any = "", checked: bool | None = None
+) -> Action:
+    made = Action(menu, text, do, keys)
+    made.setCheckable(checked is not None)
+    made.setChecked(bool(checked))
+    menu.addAction(made)
+    return made
+
+
+def lazy_menu(title: str, parent: QWidget, fill: Callable[[QMenu], None]) -> QMenu:
+    """A menu that is filled afresh each time it opens."""
+    menu = QMenu(title, parent)
+
+    def refill() -> None:
+        menu.clear()
+        for child in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            child.deleteLater()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def button(text: str, do: Callable[[], Any], role: str = "", tip: str = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setProperty("role", role)
+    made.setToolTip(tooltip(tip))
+    made.clicked.connect(lambda: do())
+    if role == "link":
+        made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
+def tool_button(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setProperty("role", "tool")
+    made.setDefaultAction(action)
+    made.setIconSize(QSize(20, 20))
+    made.setAccessibleName(action.iconText())
+    return made
+
+
+def combo_box(tip: str = "") -> QComboBox:
+    """A drop-down that takes the width it is given, however long its entries are."""
+    made = QComboBox(minimumContentsLength=6, maxVisibleItems=32)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    made.setToolTip(tooltip(tip))
+    ignore_stray_wheel(made)
+    return made
+
+
+class _WheelGuard(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        stray = event.type() == QEvent.Type.Wheel and not watched.property("focus")
+        if stray:
+            event.ignore()
+        return stray
+
+
+def ignore_stray_wheel(control: QWidget) -> None:
+    """Scrolling past a control must not change it."""
+    control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    control.installEventFilter(_WheelGuard(control))
+
+
+def restyle(widget: QWidget, name: str, value: Any) -> None:
+    """Change a property that the style sheet selects on."""
+    widget.setProperty(name, value)
+    widget.style().unpolish(widget)
+    widget.style().polish(widget)
+
+
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def row(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """Items side by side. Pair one with a number to stretch it; None is empty space."""
+    return _filled(QHBoxLayout(), items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, margin, spacing)
+
+
+def _filled(box: QBoxLayout, items: tuple[Item, ...], margin: int, spacing: int) -> QBoxLayout:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, stretch)
+        else:
+            box.addWidget(part, stretch)
+    return box
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def clear_layout(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def form_layout() -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=8, verticalSpacing=4)
+    form.setContentsMargins(0, 0, 0, 0)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return form
+
+
+def add_field(form: QFormLayout, name: str, field: QWidget, tip: str) -> None:
+    """Names are all one width, so that the fields of separate forms line up."""
+    caption = label(name, wrap=True)
+    caption.setFixedWidth(caption.fontMetrics().horizontalAdvance("Neighbours (K)") + 4)
+    caption.setMinimumHeight(min(field.sizeHint().height(), caption.fontMetrics().height() + 8))
+    for part in (caption, field):
+        part.setToolTip(tooltip(tip))
+    form.addRow(caption, field)
+
+
+def cell_text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if math.isnan(value) else f"{value:.6g}"
