@@ -120,7 +120,7 @@ class RunSettings(QObject):
         """
         kept = kept if isinstance(kept, dict) else {}
         method = name if (name := str(kept.get("method"))) in all_methods() else self.method.name
-        params = {} if "values" in kept else {"dims": self.value("dims")}
+        params = {} if "values" in kept else {"dims": 3 if self.value("dims") == 3 else 2}
         for part in (kept.get("values"), kept.get("preparation")):
             params |= part if isinstance(part, dict) else {}
         self._take(method, params, is_table)

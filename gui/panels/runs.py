@@ -61,11 +61,8 @@ class RunsPanel(QWidget):
         for place, run in enumerate(runs):
             item = tree.topLevelItem(place)
             assert item
-            objective = run.result.objective if run.result else None
             item.setText(0, run.name)
-            item.setText(
-                1, "…" if not run.result else "" if objective is None else f"{objective:.4g}"
-            )
+            item.setText(1, _outcome(run))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(1, QColor(theme.colours.muted))
             item.setToolTip(0, tooltip(f"{run.method.title}\n{run.settings}"))
@@ -90,3 +87,10 @@ class RunsPanel(QWidget):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             self._fill_menu(menu, chosen)
             menu.popup(self.tree.viewport().mapToGlobal(point))
+
+
+def _outcome(run: RunRecord) -> str:
+    if not run.result:
+        return "…"
+    error = "" if run.result.objective is None else f"{run.result.objective:.4g}"
+    return f"stopped  {error}".strip() if run.stopped else error

@@ -53,5 +53,5 @@ class MapView(View):
         remarks = ["stopped"] if run.stopped else []
         data = self.session.data
         if run.result and data.kind == "table" and run.result.data.columns != data.columns:
-            remarks.append("made before the columns were changed")
+            remarks.append("earlier columns")
         return f"{run.name} ({', '.join(remarks)})" if remarks else run.name

@@ -313,3 +313,21 @@ def test_message_holds_only_its_arrays_under_the_oldest_numpy(monkeypatch):
     child._write(pipe, {"k": 3})
     pipe.seek(0)
     assert child._read(pipe) == {"k": 3}
+
+
+@on_linux
+def test_a_fork_that_cannot_read_says_so_and_does_not_hang(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n1,2\n3,5\n4,4\n")
+    script = f"""
+        from lowdim.engine import LowdimError, load
+
+        def job():
+            try:
+                return len(load({str(tmp_path / "t.csv")!r}))
+            except LowdimError as refusal:
+                return str(refusal)
+
+        assert in_fork(job) == job() == 3
+        assert "spawn" in in_fork(job)
+    """
+    run_python(tmp_path, IN_FORK, script)

@@ -13,6 +13,7 @@ from ...wording import listed
 from ..cells import Cells
 from ..options import Options, require_choice
 from .damage import blaming
+from .forks import require_own_polars
 from .source import PACKED, as_text, gathered, opened, peek
 
 _TEXT = ".csv .tsv .txt .data .dat .tab .arff .lrn .vec .dist .dst .phy .shared .mtx .json .jsonl"
@@ -76,6 +77,8 @@ def _read(stream: IO[bytes], suffix: str, options: Options) -> Cells:
 
 
 def _run(module: str, function: str, name: str, stream: IO[bytes], options: Options) -> Cells:
+    if module in ("frames", "workbooks"):
+        require_own_polars()
     reader = getattr(import_module(f".{module}", __package__), function)
     stream.seek(0)
     # polars parses only these files. For the others it is a tool in our own hands.
@@ -122,6 +125,7 @@ def _is_project(archive: zipfile.ZipFile) -> bool:
 
 
 def read_text(stream: IO[bytes], options: Options) -> Cells:
+    require_own_polars()
     from . import delimited, records
 
     text = as_text(stream, options.encoding)
