@@ -69,6 +69,10 @@ def test_inspect_methods_score_sweep_and_compare_speak_json(table, capsys):
         ("embed t.csv --out map.doc", ".csv"),
         ("embed t.csv --out t.csv", "replace the input"),
         ("embed t.csv --out nowhere/map.csv", "Cannot write"),
+        ("embed t.csv --out ~nobody-at-all/map.csv", "Cannot write"),
+        ("embed ~$t.csv", "~$t.csv"),
+        ("embed sample:iris --labels t.csv --out t.csv", "--labels"),
+        ("embed t.csv --method pca --metric gower --category knid", '"knid"'),
         ("score t.csv", "the map to score"),
         ("draw", "no command"),
     ],
@@ -243,3 +247,10 @@ def test_a_name_that_is_not_utf_8_is_read_and_written(table):
         assert main(["inspect", out]) == main(["score", f"{name}.csv", out]) == 0
     assert main(["embed", table, "--labels", f"{name}.csv", "--method", "pca"]) == 0
     assert open_project(f"{name}.lowdim").data.reading.path.samefile(f"{name}.csv")
+
+
+def test_streams_that_are_closed_from_the_start_are_no_fault(table, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert main(["embed", table, "--method", "pca", "--out", "m.csv"]) == 0
+    assert len(load("m.csv")) == 30

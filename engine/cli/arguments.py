@@ -49,7 +49,15 @@ def add_source(parser: Parser) -> None:
 
 def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
     """The data, and the project if it is in one."""
-    if args.file.startswith("sample:") and not Path(args.file).exists():
+    options = {name: getattr(args, name) for name in (*_READING, "transpose")}
+    is_sample = args.file.startswith("sample:") and not Path(args.file).exists()
+    given = [name for name, value in (options | {"role": args.role}).items() if value is not None]
+    if given and (is_sample or is_project(args.file)):
+        raise LowdimError(
+            f"--{given[0]} says how to read a table, and a project or a sample is read already.",
+            remedy="Leave it out, or give the table's own file.",
+        )
+    if is_sample:
         from ..data.samples import sample
 
         _, name, *numbers = args.file.split(":")
@@ -68,7 +76,6 @@ def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
     from ..reading.load import load
 
     roles: Any = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in args.role or ()}
-    options = {name: getattr(args, name) for name in (*_READING, "transpose")}
     return load(args.file, roles=roles or None, **options), None
 
 
@@ -89,9 +96,9 @@ def add_method(parser: Parser, words: list[str]) -> "Method":
     chooser = Parser(parser.prog, "")
     for one in (chooser, parser):
         tip = f"default: {DEFAULT_METHOD}; give it with --help to see its options"
-        one.add_argument("--method", default=DEFAULT_METHOD, help=tip)
+        one.add_argument("--method", help=tip)
     given, _ = chooser.parse_known_args([word for word in words if word not in ("-h", "--help")])
-    return find_method(given.method)
+    return find_method(given.method or DEFAULT_METHOD)
 
 
 def add_categories(parser: Parser) -> None:

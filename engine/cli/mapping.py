@@ -11,9 +11,10 @@ from typing import Any
 from ..core.embedding import Embedding
 from ..core.registry import Method, method_of
 from ..core.request import PREPARATION, SHARED, STOP_AT
-from ..core.run import embed
+from ..core.run import embed, remake
 from ..data.dataset import Dataset
 from ..errors import LowdimError
+from ..runtime.paths import real
 from ..saving.files import (
     ANY_STAMP,
     PROJECT_SUFFIX,
@@ -116,13 +117,18 @@ def _made(
     if not 1 <= args.run <= len(runs):
         raise LowdimError(f"There is no run {args.run}: the file has {counted(len(runs), 'run')}.")
     run = runs[args.run - 1]
+    if args.method and method.name != run.method:
+        raise LowdimError(
+            f"Run {args.run} was made by {run.method}, not {method.name}.",
+            remedy="Leave out --run or --method.",
+        )
     if not (own := method_of(run.method)).can_run:
         raise LowdimError(
             f"Run {args.run} ({own.title}) was made elsewhere, and cannot be made again here.",
             remedy="The window shows and exports it.",
         )
-    return embed(run.data, run.method, **(run.varied(params) if params else run.request))
+    return remake(run, params)
 
 
 def _is_same_file(first: str, second: str) -> bool:
-    return Path(first).expanduser().resolve() == Path(second).expanduser().resolve()
+    return real(first) == real(second)

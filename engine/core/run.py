@@ -23,7 +23,7 @@ from ..wording import counted
 from .embedding import Embedding, Fit, Frame
 from .exhibits import Exhibit, in_users_terms
 from .registry import DEFAULT_METHOD
-from .request import Request, make_request
+from .request import PREPARATION, Request, make_request
 from .task import Layout, Task
 
 # Rows that are not landmarks arrive in about this many frames.
@@ -32,7 +32,18 @@ _ARRIVALS = 12
 
 def embed(data: Any, method: str = DEFAULT_METHOD, **params: Any) -> Embedding:
     """Map a Dataset or an array-like. `lowdim-cli methods` lists the methods and parameters."""
-    run = _start(data, method, params)
+    return _finished(_start(data, method, params))
+
+
+def remake(result: Embedding, changes: dict[str, Any]) -> Embedding:
+    """Make a map again. Unless `changes` touch its preparation, that is used as it was fitted."""
+    request = make_request(result.method, result.varied(changes) if changes else result.request)
+    if changes.keys() & {*PREPARATION, "categories", "preset", "rows"}:
+        return _finished(start_run(PreparedCache(result.data), request))
+    return _finished(Run(result.fit.seen, request, result.fit.prepared, []))
+
+
+def _finished(run: "Run") -> Embedding:
     result = run.finish()
     # A kept result must not keep every distance alive.
     result.fit.seen.space.cache.clear()
@@ -62,10 +73,12 @@ def start_run(cache: PreparedCache, request: Request) -> "Run":
     notes = []
     if not uses_metric and asked != straight:
         try:
-            judge, use = cache.get(asked, request.rows), "only judges its map"
-        except LowdimError:
-            use = "is not used"
-        notes.append(f"{request.method.title} works on the columns, so the chosen distance {use}.")
+            judge, use = cache.get(asked, request.rows), "only judges its map."
+        except LowdimError as refusal:
+            if refusal.parameter == "categories":
+                raise
+            use = f"is not used. It cannot judge the map either: {refusal}"
+        notes.append(f"{request.method.title} works on the columns, so the chosen distance {use}")
     return Run(seen, request, judge, notes)
 
 
@@ -209,7 +222,7 @@ class Run:
         rows = space.remember(key, lambda: choose_landmarks(space, count, rng))
         if self.request.pinned is None:
             return rows
-        pinned = self.prepared.rows.targets[self.request.pinned]
+        pinned = self.prepared.rows.targets[np.flatnonzero(self.request.pinned)]
         return np.union1d(rows, pinned[pinned >= 0])
 
     def _make_task(self) -> Task:
@@ -220,7 +233,11 @@ class Run:
             space = space.remember(rows.tobytes(), partial(space.take, rows))
         start_map = pinned = None
         if request.start_map is not None:
-            if len(request.start_map) != len(prepared.data):
+            # Rows that were added after the map was made are not fitted, and need no start.
+            ends_early = prepared.subset is not None and prepared.subset[-1] < len(
+                request.start_map
+            )
+            if len(request.start_map) != len(prepared.data) and not ends_early:
                 raise LowdimError(
                     f"The starting map has {counted(len(request.start_map), 'row')}, "
                     f"but the data has {len(prepared.data):,}.",
@@ -229,7 +246,9 @@ class Run:
                 )
             start_map = with_dims(request.start_map[sources], dims) / self._unit
         if request.pinned is not None:
-            pinned = np.isin(np.arange(len(space)), self._fitted.targets[request.pinned])
+            pinned = np.isin(
+                np.arange(len(space)), self._fitted.targets[np.flatnonzero(request.pinned)]
+            )
         labels = prepared.data.labels if self._method.needs_labels else {}
         labels = {name: np.asarray(values)[sources] for name, values in labels.items()}
         return Task(

@@ -54,6 +54,7 @@ class Dataset:
     # The labels that came with the data. Any that is added later is an annotation.
     own_labels: tuple[str, ...] | None = None
     inputs: tuple[Path, ...] = ()  # every file that it was read from
+    is_reread: bool = False  # it took the place of another reading, whose runs came along
 
     def __post_init__(self) -> None:
         if self.own_labels is None:

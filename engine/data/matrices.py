@@ -54,7 +54,8 @@ def _without_fill_values(matrix: Table, names: Sequence[str]) -> tuple[Table, li
     if np.fmax.reduce(values, axis=None, initial=0) < HUGE or values.shape != (len(names),) * 2:
         return values, []
     filled = np.isfinite(values) & (values >= least_fill_value(values))
-    if not filled.any():
+    # Distances that are huge throughout are in small units.
+    if not filled.any() or not values[~filled].any():
         return values, []
     row, column = np.argwhere(filled)[0]
     note = (

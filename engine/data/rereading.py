@@ -33,4 +33,5 @@ def with_additions(reread: Dataset, data: Dataset) -> Dataset:
     labels = dict(whole.labels)
     for name, values in data.annotations.items():
         labels[whole.annotation_title(name)] = values
-    return replace(whole, labels=labels, inputs=tuple(dict.fromkeys(data.inputs + whole.inputs)))
+    inputs = tuple(dict.fromkeys(data.inputs + whole.inputs))
+    return replace(whole, labels=labels, inputs=inputs, is_reread=True)

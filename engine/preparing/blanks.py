@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Table, dense, is_sparse, stored
 from ..data.dataset import Dataset
-from ..data.fill_values import HUGE, least_fill_value
+from ..data.fill_values import HUGE, fill_limits, least_fill_value
 from ..errors import LowdimError
 from ..records import record
 from ..runtime.threads import in_parallel, spans
@@ -54,7 +54,7 @@ def may_have_blanks(table: Table, data: Dataset) -> bool:
     cells = stored(table)
 
     def is_ordinary(rows: slice) -> bool:
-        return cells[rows].min() > -HUGE and cells[rows].max() < HUGE
+        return float(cells[rows].min()) > -HUGE and float(cells[rows].max()) < HUGE
 
     if all(in_parallel(is_ordinary, spans(len(cells), 2**18 * len(cells) // max(cells.size, 1)))):
         return False
@@ -68,30 +68,25 @@ def may_have_blanks(table: Table, data: Dataset) -> bool:
 
 def choose_filling(table: Table, ecological: bool) -> Filling | None:
     """None if no cell counts as empty."""
-    limits = _fill_limits(table)
-    blank = np.isnan(stored(table)) | _past(table, limits)
+    limits = _limits(table, may_hold_fill_values=True)
+    past = _past(table, limits)
+    blank = np.isnan(stored(table)) | past
     if not blank.any():
         return None
     if is_sparse(table):
-        return _zeros(table, limits)
+        return _zeros(limits)
     table = np.where(blank, np.nan, table)
-    if limits is None and np.fmin.reduce(table, axis=None) > 0:
+    if not past.any() and np.fmin.reduce(table, axis=None) > 0:
         counts = np.array_equal(table, np.round(table), equal_nan=True)
         if ecological or (counts and blank.mean() > 1 / 3):
-            return _zeros(table)
-    return typical_filling(table, limits)
+            return _zeros(limits)
+    return _medians(table, limits)
 
 
-def typical_filling(table: Table, limits: Array | None = None) -> Filling:
-    """Each column's median, or zero in a sparse table."""
-    if is_sparse(table):
-        return _zeros(table)
-    known = ~np.isnan(table)
-    medians = [
-        np.median(column[rows]) if rows.any() else 0.0
-        for column, rows in zip(table.T, known.T, strict=True)
-    ]
-    return Filling(np.array(medians, float), False, known.any(axis=0), limits)
+def typical_filling(table: Table) -> Filling:
+    """For further rows, where these have no blank: each column's median, or zero if sparse."""
+    limits = _limits(table, may_hold_fill_values=False)
+    return _zeros(limits) if is_sparse(table) else _medians(table, limits)
 
 
 def filling_notes(data: Dataset, table: Table, filling: Filling, guessed: Array) -> list[str]:
@@ -118,21 +113,36 @@ def filling_notes(data: Dataset, table: Table, filling: Filling, guessed: Array)
     return notes
 
 
-def _zeros(table: Table, limits: Array | None = None) -> Filling:
-    return Filling(np.zeros(table.shape[1]), True, np.ones(table.shape[1], bool), limits)
+def _zeros(limits: Array) -> Filling:
+    return Filling(np.zeros(len(limits)), True, np.ones(len(limits), bool), limits)
 
 
-def _fill_limits(table: Table) -> Array | None:
-    huge = np.abs(stored(table)) >= HUGE
-    suspects = (
-        np.unique(table.indices[huge]) if is_sparse(table) else np.flatnonzero(huge.any(axis=0))
-    )
-    limits = np.full(table.shape[1], np.inf)
-    if len(suspects) and is_sparse(table):
-        table = table.tocsc()
-    for column in suspects:
-        limits[column] = least_fill_value(dense(table[:, [column]]))
-    return limits if np.isfinite(limits).any() else None
+def _medians(table: Array, limits: Array) -> Filling:
+    known = ~np.isnan(table)
+    medians = [
+        np.median(column[rows]) if rows.any() else 0.0
+        for column, rows in zip(table.T, known.T, strict=True)
+    ]
+    return Filling(np.array(medians, float), False, np.any(known, axis=0), limits)
+
+
+def _limits(table: Table, may_hold_fill_values: bool) -> Array:
+    """For each column, the size from which a cell of these rows or of later ones is empty."""
+    sizes = abs(table)
+    largest = np.nan_to_num(
+        dense(sizes.nanmax(axis=0)) if is_sparse(table) else np.fmax.reduce(sizes, axis=0)
+    ).astype(float)
+    limits = fill_limits(largest)
+    # A table that is huge throughout is in small units.
+    if may_hold_fill_values and largest.max() >= HUGE and _has_ordinary_values(stored(sizes)):
+        columns = table.tocsc() if is_sparse(table) else table
+        for column in np.flatnonzero(largest >= HUGE):
+            limits[column] = min(limits[column], least_fill_value(dense(columns[:, [column]])))
+    return limits
+
+
+def _has_ordinary_values(sizes: Array) -> bool:
+    return bool(((sizes > 0) & (sizes < HUGE)).any())
 
 
 def _past(table: Table, limits: Array | None) -> Array:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, Table, dense, is_sparse
+from ..arrays import Array, Table, dense, stored
 from ..data.coerce import matched_columns
 from ..data.dataset import Dataset
 from ..data.row_map import RowMap
@@ -132,7 +132,7 @@ def repeat_preparation(
     """A stored preparation, with nothing chosen anew. `rows` starts from the subset's rows."""
     basis = data if subset is None else some_rows(data, subset)
     if recipe:
-        found = recipe.apply(basis, lambda: typical_filling(basis.numbers))
+        found = recipe.apply(basis, partial(typical_filling, basis.numbers))
         space, hollow = _point_space(found, recipe.metric, rows, unit), found.guessed > 0
     else:
         matrix, hollow = np.ascontiguousarray(basis.numbers), np.zeros(len(basis), bool)
@@ -180,7 +180,7 @@ def _merging_notes(data: Dataset, rows: RowMap, keeps_values: bool) -> list[str]
     if placed == len(rows):
         return []
     if keeps_values and _merges_unlike_rows(data.numbers, rows):
-        sizes = np.abs(data.numbers)
+        sizes = np.abs(stored(data.numbers))
         cell = first_cell(data.numbers, data, sizes == np.nanmax(sizes))
         return [
             f"The value in {cell} is so large that {counted(placed - len(rows), 'row')} cannot be "
@@ -192,11 +192,9 @@ def _merging_notes(data: Dataset, rows: RowMap, keeps_values: bool) -> list[str]
 
 def _merges_unlike_rows(numbers: Table, rows: RowMap) -> bool:
     """Judged on the first hundred that were merged."""
-    if is_sparse(numbers):
-        return False
     firsts = rows.spread(rows.sources, -1)
     merged = np.flatnonzero((firsts >= 0) & (firsts != np.arange(len(firsts))))[:100]
-    own, standing_in = numbers[merged], numbers[firsts[merged]]
+    own, standing_in = dense(numbers[merged]), dense(numbers[firsts[merged]])
     return bool(np.any(np.abs(own - standing_in) > 1e-6 * np.nanmax(np.abs(own))))
 
 

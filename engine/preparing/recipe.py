@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Recipe:
 
     def filled(self, rows: Dataset, typical: Callable[[], Filling]) -> tuple[Table, Array]:
         table = working_table(rows.numbers, self.sparse)
-        if may_have_blanks(table, rows) and (self.filling or np.isnan(stored(table)).any()):
+        if may_have_blanks(table, rows):
             return (self.filling or typical())(table)
         return table, np.zeros(table.shape[0], int)
 
@@ -71,7 +72,8 @@ class Recipe:
         columns = []
         for name, groups in self.categories.items():
             codes = {group: code for code, group in enumerate(groups)}
-            columns.append(np.array([codes.get(value, -1) for value in rows.labels[name]])[placed])
+            found = [codes.get(v, -1) if isinstance(v, str) else -1 for v in rows.labels[name]]
+            columns.append(np.array(found)[placed])
         return np.column_stack([points, *columns]) if columns else points
 
 
@@ -187,7 +189,7 @@ def _require_suitable_signs(table: Table, rows: Dataset, metric: str, transform:
 
 
 def _groups_of(data: Dataset, names: Sequence[str] | None) -> dict[str, list[str]]:
-    """Of the named labels, or else of the data's own, those that sort the rows into groups."""
+    """Those of the named labels, or else of the data's own."""
     if names is None:
         annotations = data.annotations
         names = [name for name in data.labels if name not in annotations]
@@ -195,13 +197,20 @@ def _groups_of(data: Dataset, names: Sequence[str] | None) -> dict[str, list[str
         raise LowdimError(
             f"There is no label {listed(unknown)} for Gower's distance to compare.",
             remedy=f"The labels are {listed(list(data.labels), 8) or 'none'}.",
+            parameter="categories",
         )
-    groups = {name: list(dict.fromkeys(data.labels[name])) for name in names}
-    return {
-        name: found
-        for name, found in groups.items()
-        if isinstance(found[0], str) and 1 < len(found) < len(data)
-    }
+    return groups_in({name: data.labels[name] for name in names})
+
+
+def groups_in(labels: dict[str, list[Any]]) -> dict[str, list[str]]:
+    """The labels that sort the rows into groups, and those groups."""
+    found = {}
+    for name, values in labels.items():
+        # A program's table may have None or NaN among its texts. All such count as one group.
+        groups = dict.fromkeys(value if isinstance(value, str) else None for value in values)
+        if isinstance(values[0], str) and 1 < len(groups) < len(values):
+            found[name] = [group for group in groups if group is not None]
+    return found
 
 
 def _constant_column_notes(data: Dataset, kept: Array) -> list[str]:

@@ -84,7 +84,10 @@ def distances_to_judge(data: Any, result: Any, given: dict[str, Any]) -> Prepare
 def _is_data_of(data: Dataset, own: Dataset) -> bool:
     if equal_tables(data.numbers, own.numbers):
         return True
-    return own.has_source_of(data) and has_same_rows(own, data)
+    # In a project whose roles were changed, a run is still judged by the columns that it had.
+    return (
+        (data.is_reread or own.is_reread) and own.has_source_of(data) and has_same_rows(own, data)
+    )
 
 
 def _prepared(data: Any, given: dict[str, Any], rows: Any = None) -> Prepared:

@@ -63,10 +63,15 @@ def trials(
     params = dict(params)
     if parameter.info.only_when:
         params.update([parameter.info.only_when])
-    usual = start_run(cache, make_request(method, params)).finish()
-    params.pop(parameter.info.instead_of, None)
     if values is None:
+        usual = start_run(cache, make_request(method, params)).finish()
         values = sweep_values(parameter, usual.value_near(name), len(usual.fit.seen.space))
+        in_use = usual.params[name]
+    elif isinstance(values, Iterable) and not isinstance(values, str):
+        in_use = make_request(method, params).values[name]
+    else:
+        raise LowdimError("The values to sweep must be a list.", remedy=f"Give [{values!r}].")
+    params.pop(parameter.info.instead_of, None)
     for value in values:
         try:
             result = start_run(cache, make_request(method, params | {name: value})).finish()
@@ -74,7 +79,7 @@ def trials(
             yield Trial(value, str(refusal), {}, False)
         else:
             scores = assess(result.fit.prepared, result.coords).scores
-            yield Trial(value, result, scores, parameter.checked(value) == usual.params[name])
+            yield Trial(value, result, scores, result.params[name] == in_use)
 
 
 def parameter_of(method: Method, name: str) -> Parameter:

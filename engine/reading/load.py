@@ -10,7 +10,7 @@ from typing import Any
 from ..data.dataset import Dataset, Role
 from ..data.matrices import SIMILARITY_RULES
 from ..errors import LowdimError
-from ..runtime.stamps import file_stamp
+from ..runtime.paths import expanded, file_stamp
 from ..wording import shown_name
 from .assemble import assemble
 from .formats.choosing import SUFFIXES, read_file, read_text
@@ -45,7 +45,7 @@ def load(
     labels: a second file whose columns are joined as labels.
     separator, decimal, encoding: how a text file is written.
     """
-    path = Path(path).expanduser()
+    path = expanded(path)
     options = Options(
         sheet,
         header,
@@ -78,7 +78,7 @@ def load_text(text: str, *, labels: str | Path | None = None, **choices: Any) ->
 
 def join_labels(data: Dataset, path: str | Path) -> Dataset:
     """Add a second file's columns as labels: by row name, or by position if there are none."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     with _refusing(f'"{shown_name(path)}"', parameter="labels"):
         cells = read_file(path, Options())
         # Names such as "Site 4" are one cell each, unless their first words are row names.

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -111,18 +110,23 @@ def packed(data: Dataset, runs: Sequence[Embedding]) -> Document:
 
 
 def with_plain_lists(fields: dict[str, Any]) -> dict[str, Any]:
-    """A program may have put arrays or tuples in a Dataset, or numbers for its names."""
+    """A program may have put arrays or tuples in a Dataset, or other things where text belongs."""
 
     def listed(values: Any) -> Any:
-        return np.asarray(values).tolist() if isinstance(values, np.ndarray | tuple) else values
+        if isinstance(values, np.ndarray):
+            return (values.astype(str) if values.dtype.kind in "mM" else values).tolist()
+        return list(values) if isinstance(values, tuple) else values
 
-    def named(values: Any) -> Any:
-        is_numbered = isinstance(values, list) and values and not isinstance(values[0], str)
-        return list(map(str, values)) if is_numbered else values
+    def texts(values: Any) -> Any:
+        is_plain = not isinstance(values, list) or set(map(type, values)) <= {str}
+        return values if is_plain else list(map(str, values))
 
-    plain = {key: named(listed(fields.get(key))) for key in ("names", "columns")}
+    plain = {key: texts(listed(fields.get(key))) for key in ("names", "columns", "notes")}
+    plain["title"] = str(fields.get("title"))
     if isinstance(labels := fields.get("labels"), dict):
         plain["labels"] = {name: listed(values) for name, values in labels.items()}
+    if own := fields.get("own_labels"):
+        plain["own_labels"] = tuple(map(str, own))
     return fields | plain
 
 
@@ -147,7 +151,7 @@ def defaults_used(
     if "pinned" in request and params.get("landmarks"):
         # The count as used includes the pinned rows, which would be added to it again.
         del used["landmarks"]
-    if seen and judge and seen.scale != judge.scale:
+    if seen and judge and seen.scale != judge.scale and judge.metric != "gower":
         # Only an automatic scaling falls one way for a map and another for its judge.
         used["scale"] = "auto"
     if judge and judge.metric == "gower":
@@ -174,8 +178,6 @@ def check_table(table: Dataset, rows: int) -> None:
     _require(numbers.shape == (rows, len(table.columns)), "a table has the wrong shape")
     lengths = {len(table.names), *map(len, table.labels.values())}
     _require(rows > 0 and lengths == {rows}, "the names or labels do not match the rows")
-    kinds = {kind for values in table.labels.values() for kind in set(map(type, values))}
-    _require(kinds <= {str, float, int, bool, NoneType}, "a label holds more than plain values")
 
 
 def check_rows(rows: Array, count: int) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import LowdimError
-from ..runtime.stamps import file_stamp
+from ..runtime.paths import expanded, file_stamp, real
 
 PROJECT_SUFFIX = ".lowdim"
 ANY_STAMP = "*"
@@ -33,7 +33,7 @@ def require_no_input(path: str | Path, inputs: Iterable[str | Path]) -> None:
     """Refuse to write over a file that was read, under whatever name or link."""
     for source in inputs:
         with suppress(OSError):
-            if Path(path).expanduser().samefile(Path(source).expanduser()):
+            if expanded(path).samefile(expanded(source)):
                 raise LowdimError(
                     f'The output would replace the input "{Path(source).name}".',
                     remedy="Give it another name.",
@@ -56,7 +56,7 @@ def replacing(path: str | Path, over: str | None = ANY_STAMP) -> Generator[Path]
 
     A file that is there by then must have the stamp `over`, if one is given.
     """
-    target = Path(path).expanduser().resolve()
+    target = real(path)
     draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):

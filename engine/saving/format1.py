@@ -21,7 +21,7 @@ from ..preparing import steps
 from ..preparing.blanks import Filling, typical_filling
 from ..preparing.columns import ColumnStats
 from ..preparing.duplicates import distinct_rows
-from ..preparing.recipe import Recipe, working_table
+from ..preparing.recipe import Recipe, groups_in, working_table
 from ..records import Malformed, built, conforms
 from .document import (
     Document,
@@ -74,7 +74,7 @@ class _Run:
     request: dict[str, Any]
     params: dict[str, Any]
     rows: Array | None
-    labels: list[str]
+    labels: list[Any]
     fitted: Array
 
 
@@ -98,7 +98,7 @@ def migrated(decoded: dict[str, Any]) -> Document:
 
     def preparation_of(run: _Run, settings: dict[str, str]) -> int:
         rows = None if run.rows is None else run.rows.tobytes()
-        if (key := (*sorted(settings.items()), rows, *run.labels)) not in known:
+        if (key := (*sorted(settings.items()), rows, str(run.labels))) not in known:
             document.preparations.append(_preparation(data, run, settings))
             known[key] = len(document.preparations) - 1
         return known[key]
@@ -192,7 +192,7 @@ def _preparation(data: Dataset, run: _Run, settings: dict[str, str]) -> StoredPr
         return StoredPreparation(0, run.rows, None, rows.targets, unit, [])
     if settings.keys() != {"metric", "scale", "transform"}:
         raise Malformed("a preparation lacks a setting")
-    recipe, unit = _recipe(basis, run.labels, **settings)
+    recipe, unit = _recipe(basis, list(map(str, run.labels)), **settings)
     found = recipe.apply(basis, partial(typical_filling, basis.numbers))
     rows = RowMap.keeping(np.flatnonzero(found.placed), len(basis))
     return StoredPreparation(
@@ -218,11 +218,8 @@ def _recipe(
         "cosine": [steps.Directions(centre=False)],
         "correlation": [steps.Directions(centre=True)],
     }
-    categories = {}
-    for name, values in data.labels.items():
-        if metric == "gower" and name in labels and isinstance(values[0], str):
-            groups = list(dict.fromkeys(values))
-            categories |= {name: groups} if 1 < len(groups) < len(values) else {}
+    compared = {name: values for name, values in data.labels.items() if name in labels}
+    categories = groups_in(compared) if metric == "gower" else {}
     fields = {"metric": metric, "scale": scale, "transform": transform, "sparse": sparse}
     fields |= {"filling": filling, "transforming": transforming, "kept": rescale.kept}
     fields |= {"shaping": (rescale, *forms.get(metric, ())), "categories": categories}

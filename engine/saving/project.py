@@ -14,10 +14,10 @@ from ..data.coerce import as_dataset
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from ..records import Malformed, built, fields_of
-from ..runtime.stamps import file_stamp
+from ..runtime.paths import expanded, file_stamp
 from . import format1
 from .archive import ArchiveReader, ArchiveWriter
-from .document import Document, packed, unpacked
+from .document import Document, check_table, packed, unpacked
 from .files import ANY_STAMP, replacing
 
 FORMAT_VERSION = 2
@@ -54,6 +54,11 @@ def write_project(path: str | Path, project: Project, over: str | None = ANY_STA
                 f"Run {number} was made from other data.", remedy="Save it with its own data."
             )
     document = replace(packed(data, project.runs), analyses=project.analyses, window=project.window)
+    try:
+        for table in document.tables:
+            check_table(table, len(data))
+    except Malformed as fault:
+        raise LowdimError(f"This data cannot be saved: {fault}.") from None
     with replacing(path, over) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             heading = {"format": "lowdim", "version": FORMAT_VERSION}
@@ -63,7 +68,7 @@ def write_project(path: str | Path, project: Project, over: str | None = ANY_STA
 
 def open_project(path: str | Path) -> Project:
     """Read what `save_project` or the window wrote."""
-    path = Path(path).expanduser()
+    path = expanded(path)
     all_methods()  # Their placements are among the records.
     try:
         stamp = file_stamp(path)

@@ -9,7 +9,7 @@ from typing import Any
 from ..core.embedding import Embedding
 from ..core.registry import method_of
 from ..data.dataset import Dataset
-from ..runtime.stamps import file_stamp
+from ..runtime.paths import file_stamp
 
 
 def can_remake(data: Dataset, result: Embedding) -> bool:

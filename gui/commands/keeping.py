@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ...engine.errors import LowdimError
-from ...engine.runtime.stamps import file_stamp
+from ...engine.runtime.paths import file_stamp
 from ...engine.saving.files import PROJECT_SUFFIX, ChangedOnDisk
 from ...engine.wording import shown_name
 from ..model.document import ProjectFile

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ...engine.data.dataset import Dataset
-from ...engine.runtime.stamps import file_stamp
+from ...engine.runtime.paths import file_stamp
 from ...engine.saving.project import Project, write_project
 from .session import Session
 

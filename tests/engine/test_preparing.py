@@ -265,3 +265,31 @@ def test_a_fill_value_in_a_matrix_is_a_missing_pair(count):
     result = embed(matrix, metric="precomputed")
     assert_allclose(pdist(result.coords), truth, atol=0.01)
     assert '"3" and "8"' in result.notes[0]
+
+
+def test_a_fill_value_in_an_otherwise_empty_sparse_column_is_empty():
+    clean = sparse.random_array((200, 8_000), density=0.001, rng=0, format="csr")
+    filled = clean.copy()
+    filled.data[5], clean.data[5] = 1e20, 0
+    result = embed(filled, "pca")
+    assert_array_equal(result.coords, embed(clean, "pca").coords)
+    assert f"row {filled.tocoo().row[5] + 1}," in result.notes[0]
+
+
+def test_doses_of_a_few_huge_sizes_are_no_fill_values():
+    values = np.column_stack([counts(30, 2), [0, 1e15, 1e16] * 10])
+    assert_allclose(distances(values, scale="standard"), pdist(values, "seuclidean"))
+
+
+@pytest.mark.parametrize("first_cell", [1.0, np.nan])
+def test_a_fill_value_in_a_new_row_is_an_empty_cell(first_cell):
+    values = np.random.default_rng(0).normal(size=(30, 3))
+    values[0, 0] = first_cell
+    result = embed(values, "pca")
+    assert_array_equal(result.transform([[1, 1e20, 2]]), result.transform([[1, np.nan, 2]]))
+
+
+def test_other_columns_of_the_same_file_are_other_data_to_score_against(tmp_path):
+    save_map(path := tmp_path / "t.csv", table(counts(20, 1)), counts(20, 4))
+    result, fewer = embed(load(path), "pca"), load(path, roles={"dim1": "ignored"})
+    assert score(fewer, result) == score(fewer, result.coords)

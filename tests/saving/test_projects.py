@@ -15,9 +15,11 @@ from numpy.testing import assert_array_equal, assert_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 
-from lowdim.engine import LowdimError, embed, open_project, sample, save_project, score
+from lowdim.engine import Dataset, LowdimError, embed, open_project, sample, save_project, score
 from lowdim.engine.core.analysis import Analysis
+from lowdim.engine.core.run import remake
 from lowdim.engine.data.coerce import as_dataset
+from lowdim.engine.data.rows import some_rows, with_rows
 from lowdim.engine.saving import document
 
 
@@ -259,3 +261,28 @@ def test_labels_that_a_program_gave_as_arrays_come_back(tmp_path):
     save_project(tmp_path / "p.lowdim", data, [embed(data, "pca")])
     back = open_project(tmp_path / "p.lowdim").data
     assert (back.labels, back.names) == ({"size": [0, 1, 2]}, ["7", "8", "9"])
+
+
+def test_a_dataset_as_a_program_might_build_it_comes_back(tmp_path):
+    labels = {0: ["a", np.nan, "b", None] * 3, "day": np.arange(12).astype("datetime64[D]")}
+    values, names = np.random.default_rng(0).random((12, 2)), ["first", *range(11)]
+    data = Dataset("table", values, names, ("x", "y"), labels, ("a note",), Path("mine"))
+    result = embed(data, "classical-mds", metric="gower")
+    save_project(tmp_path / "p.lowdim", data, [result])
+    project = open_project(tmp_path / "p.lowdim")
+    assert score(project.data, project.runs[0]) == score(data, result)
+    assert project.data.labels["day"][1] == "1970-01-02"
+
+
+def test_data_that_would_not_open_replaces_no_project(saved):
+    before = saved.read_bytes()
+    with pytest.raises(LowdimError, match="cannot be saved"):
+        save_project(saved, replace(sample("iris"), labels={"short": ["a"]}))
+    assert saved.read_bytes() == before
+
+
+def test_a_run_from_a_starting_map_is_remade_after_rows_were_added():
+    data = sample("iris")
+    result = embed(data, start=embed(data, "pca").coords, pinned=[3], iterations=5)
+    longer = with_rows(data, some_rows(data, np.arange(4)))
+    assert_array_equal(remake(result.extended(longer), {}).coords[:150], result.coords)

@@ -75,16 +75,19 @@ def test_runs_are_scored_as_the_window_scored_them(path, other_defaults):
 )
 def test_runs_are_remade_with_the_preparation_that_they_had(path, other_defaults, tmp_path):
     project = open_project(path)
+    # Only the exact methods give one map on every processor.
+    exact = [run for run in project.runs if run.method in ("pca", "classical-mds")]
     other_defaults(unit=False)
-    for number, run in enumerate(project.runs, start=1):
-        # Only the exact methods give one map on every processor. With another metric, PCA's
-        # scaling has to stay automatic.
-        if run.method in ("pca", "classical-mds") and run.request["scale"] != "auto":
-            assert main(["embed", str(path), f"--run={number}", f"--out={tmp_path}/m.npy"]) == 0
-            assert_allclose(np.load(tmp_path / "m.npy"), run.coords, atol=1e-6)
-            assert_allclose(
-                embed(project.data, run.method, **run.request).coords, run.coords, atol=1e-6
-            )
+    for run in exact:
+        # With another metric, PCA's scaling has to stay automatic.
+        if run.request["scale"] != "auto":
+            remade = embed(project.data, run.method, **run.request)
+            assert_allclose(remade.coords, run.coords, atol=1e-6)
+    other_defaults()
+    for run in exact:
+        number = project.runs.index(run) + 1
+        assert main(["embed", str(path), f"--run={number}", f"--out={tmp_path}/m.npy"]) == 0
+        assert_allclose(np.load(tmp_path / "m.npy"), run.coords, atol=1e-6)
 
 
 def test_the_windows_state_is_migrated():

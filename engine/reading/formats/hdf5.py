@@ -143,6 +143,7 @@ def _loom(root: Any) -> Cells:
         for axis in ("col_attrs", "row_attrs")
     )
     names = labels.pop("CellID", None) or labels.pop("obs_names", None)
+    names = names and [f"{name:.15g}" if isinstance(name, float) else name for name in names]
     entry = Entry(matrix.shape[::-1], matrix.dtype.kind, lambda: read_array(matrix).T)
     cells = measurements(entry, names, genes.get("Gene") or genes.get("var_names"))
     return _labelled(cells, labels)
