@@ -55,6 +55,9 @@ class Dataset:
     own_labels: tuple[str, ...] | None = None
     inputs: tuple[Path, ...] = ()  # every file that it was read from
     is_reread: bool = False  # it took the place of another reading, whose runs came along
+    added: int = 0  # how many of the last rows came from other files
+    # Those rows' values in the ignored columns, which no second reading would bring back.
+    added_unused: dict[str, list[Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.own_labels is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..arrays import equal_tables
 from .dataset import Dataset
-from .rows import ADDED_LABEL, continued
+from .rows import continued, last_values
 
 
 def has_same_rows(data: Dataset, reread: Dataset) -> bool:
@@ -15,7 +15,7 @@ def has_same_rows(data: Dataset, reread: Dataset) -> bool:
     if (first.sheet, first.transposed) != (second.sheet, second.transposed):
         return False
     count = len(reread)
-    if count != len(data) and (count > len(data) or ADDED_LABEL not in " ".join(data.annotations)):
+    if count != len(data) - data.added:
         return False
     if data.kind == "distances":
         return equal_tables(data.numbers[:count, :count], reread.numbers)
@@ -29,9 +29,27 @@ def has_same_rows(data: Dataset, reread: Dataset) -> bool:
 
 def with_additions(reread: Dataset, data: Dataset) -> Dataset:
     """`reread`, with the rows and the labels that were added to `data`, which has the same rows."""
-    whole = continued(reread, data) if len(reread) < len(data) else reread
+    whole = reread
+    if data.added:
+        whole = continued(reread, data)
+        used = {*whole.columns, *whole.labels, *data.annotations}
+        known = last_values(data, data.added) if data.kind == "table" else {}
+        whole = replace(whole, added_unused={k: v for k, v in known.items() if k not in used})
+    if whole.columns == data.columns and equal_tables(whole.numbers, data.numbers):
+        # Runs on the very same numbers can be ranked together.
+        whole = replace(whole, numbers=data.numbers)
     labels = dict(whole.labels)
     for name, values in data.annotations.items():
         labels[whole.annotation_title(name)] = values
     inputs = tuple(dict.fromkeys(data.inputs + whole.inputs))
     return replace(whole, labels=labels, inputs=inputs, is_reread=True)
+
+
+def has_same_texts(data: Dataset, reread: Dataset) -> bool:
+    """Whether the names and labels that have the same role in both readings are the same."""
+    assert data.reading and reread.reading
+    roles, count = data.reading.roles, len(reread)
+    kept = {name for name, role in reread.reading.roles.items() if roles.get(name) == role}
+    labels = {name: values for name, values in reread.labels.items() if name in kept}
+    names = reread.names if any(roles[name] == "name" for name in kept) else data.names[:count]
+    return replace(reread, names=names, labels=labels, columns=data.columns).begins(data)

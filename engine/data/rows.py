@@ -36,8 +36,15 @@ def with_rows(data: Dataset, more: Dataset) -> Dataset:
     title = data.annotation_title(ADDED_LABEL)
     ours = {title: [data.title] * len(data)} | data.labels
     theirs = more.labels | {title: [more.title] * len(more)}
-    inputs = (*data.inputs, *more.inputs)
-    return _stacked(replace(data, labels=ours, inputs=inputs), replace(more, labels=theirs))
+    roles = data.reading.roles if data.reading else {}
+    unused = {
+        name: data.added_unused.get(name, [""] * data.added)
+        + more.labels.get(name, [""] * len(more))
+        for name, role in roles.items()
+        if role == "ignored"
+    }
+    data = replace(data, labels=ours, inputs=(*data.inputs, *more.inputs), added_unused=unused)
+    return _stacked(data, replace(more, labels=theirs))
 
 
 def further_rows(data: Dataset, longer: Dataset, needed_labels: Sequence[str] = ()) -> Dataset:
@@ -57,17 +64,26 @@ def continued(data: Dataset, longer: Dataset) -> Dataset:
     return _stacked(data, _tail(data, longer)[0])
 
 
+def last_values(data: Dataset, count: int) -> dict[str, list[Any]]:
+    """The last rows of a table, which were added to it, by column and whatever its role."""
+    measured = zip(data.columns, dense(data.numbers[-count:]).T.tolist(), strict=True)
+    return dict(measured) | _last_labels(data, count)
+
+
+def _last_labels(data: Dataset, count: int) -> dict[str, list[Any]]:
+    return {name: values[-count:] for name, values in (data.added_unused | data.labels).items()}
+
+
 def _tail(data: Dataset, longer: Dataset) -> tuple[Dataset, list[str]]:
-    start, lacking = len(data), []
-    labels = {name: values[start:] for name, values in longer.labels.items()}
-    numbers = longer.numbers[start:]
+    start, count, lacking = len(data), len(longer) - len(data), []
+    numbers, labels = longer.numbers[start:], _last_labels(longer, count)
     if data.kind == "distances":
         numbers = numbers[:, :start]
     elif data.columns != longer.columns:
-        known = dict(zip(longer.columns, dense(numbers).T.tolist(), strict=True)) | labels
-        lacking = [name for name in data.columns if name not in known]
-        columns = [_as_numbers(known.get(name, [""] * len(numbers))) for name in data.columns]
-        numbers, labels = np.array(columns).T, known
+        labels = last_values(longer, count)
+        numbers = np.array([_as_numbers(labels.get(name, [""] * count)) for name in data.columns]).T
+        empty = {data.columns[column] for column in np.flatnonzero(np.isnan(numbers).all(axis=0))}
+        lacking = sorted(empty.difference(longer.columns))
     return Dataset("table", numbers, longer.names[start:], data.columns, labels), lacking
 
 
@@ -81,7 +97,9 @@ def _stacked(data: Dataset, more: Dataset) -> Dataset:
         labels[name] = values + like(more.labels.get(name, [""] * added))
     columns = names if data.kind == "distances" else data.columns
     numbers = _stacked_numbers(data, more.numbers)
-    return replace(data, numbers=numbers, names=names, columns=columns, labels=labels)
+    return replace(
+        data, numbers=numbers, names=names, columns=columns, labels=labels, added=data.added + added
+    )
 
 
 def _stacked_numbers(data: Dataset, more: Table) -> Table:

@@ -12,6 +12,8 @@ def load_like(path: str | Path, data: Dataset) -> Dataset:
     if table.reading is None:
         return table
     known: dict[str, Role] = dict(data.reading.roles) if data.reading else {}
+    # An ignored column is read all the same, in case its role changes.
+    known |= {name: "label" for name, role in known.items() if role == "ignored"}
     known |= dict.fromkeys(data.columns, "measurement")
     roles = {name: known.get(name, role) for name, role in table.reading.roles.items()}
     if roles == table.reading.roles or table.reading.transposed:

@@ -66,8 +66,9 @@ def replacing(path: str | Path, over: str | None = ANY_STAMP) -> Generator[Path]
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         if over != ANY_STAMP and file_stamp(target) not in (over, None):
+            verb = "has" if over else "may have"
             raise ChangedOnDisk(
-                f'"{target.name}" has changed on disk since it was opened.',
+                f'"{target.name}" {verb} changed on disk since it was opened.',
                 remedy="Save under another name, so that neither version is lost.",
             )
         if target.exists():

@@ -7,6 +7,7 @@ made are frozen here, apart from `preparing/` on purpose: today's defaults must 
 import uuid
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +140,9 @@ def _with_origins(data: Dataset) -> Dataset:
         if roles.get(name) == "label" or not (joined or name in _WINDOW_LABELS)
     ]
     inputs = [Path(str(path)) for path in (reading and reading.path, joined) if path]
-    return replace(data, own_labels=tuple(own), inputs=tuple(inputs))
+    origins = data.labels.get("rows from", []) if "rows from" not in own else []
+    added = len(list(dropwhile(lambda origin: origin == data.title, origins)))
+    return replace(data, own_labels=tuple(own), inputs=tuple(inputs), added=added)
 
 
 def _window(old: dict[str, Any], ids: list[str]) -> dict[str, Any]:

@@ -12,15 +12,15 @@ from ..data.dataset import Dataset
 from ..runtime.paths import file_stamp
 
 
-def can_remake(data: Dataset, result: Embedding) -> bool:
-    """Whether code that names the source of `data`, and the parameters, would give this map."""
-    reading, own = data.reading, result.data
+def can_remake(result: Embedding) -> bool:
+    """Whether code that names the data's source, and the parameters, would give this map."""
+    data, reading = result.data, result.data.reading
     is_unchanged = reading and reading.path and file_stamp(reading.path) == reading.stamp
     has_arrays = any(hasattr(value, "shape") for value in result.request.values())
-    used = own.labels if method_of(result.method).needs_labels else result.fit.prepared.categories
-    has_labels = all(own.labels[name] is data.labels.get(name) for name in used)
-    is_same = own.numbers is data.numbers and has_labels
-    return bool(data.sample or is_unchanged) and is_same and not has_arrays
+    used = data.labels if method_of(result.method).needs_labels else result.fit.prepared.categories
+    # A stored table may have been read by another version.
+    needs_project = has_arrays or result.written_out or data.added or data.annotations.keys() & used
+    return bool(data.sample or is_unchanged) and not needs_project
 
 
 def python_code(data: Dataset, method: str, request: dict[str, Any]) -> str:

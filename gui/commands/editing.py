@@ -1,11 +1,13 @@
 """Undo, and what can be done with a selection."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtGui import QKeySequence
 
 from ..model.model import Model
 from ..tasks.tasks import Tasks
-from .base import Commands, Shell
+from .base import Commands, Do, Shell
 
 SELECTION_LABEL = "selections"
 
@@ -18,6 +20,10 @@ class EditCommands(Commands):
         self.redo = session.undo.createRedoAction(self)
         self.undo.setShortcuts(QKeySequence.StandardKey.Undo)
         self.redo.setShortcuts(QKeySequence.StandardKey.Redo)
+        for action in (self.undo, self.redo):
+            action.triggered.disconnect()
+        self.undo.triggered.connect(lambda: self._step(undoing=True))
+        self.redo.triggered.connect(lambda: self._step(undoing=False))
         self.find = self.action(
             "&Find rows by name", lambda: shell.show_pane("Table").setFocus(), "Ctrl+F"
         )
@@ -39,6 +45,24 @@ class EditCommands(Commands):
         groups = [group if inside else old for inside, old in zip(chosen, before, strict=True)]
         self.session.annotate(title, groups, "labelling")
         self.model.viewing.change(colour_by=("label", title))
+
+    def _step(self, undoing: bool) -> None:
+        """Undo or redo. If that changes the rows, the runs that cannot follow are kept first."""
+        session, runner, again = self.session, self.tasks.runner, partial(self._step, undoing)
+        step = session.undo.undo if undoing else session.undo.redo
+        coming = session.contents_after(undoing)
+        # A run that is to replace another is not listed until it ends.
+        if runner.is_busy and (coming or runner.record not in session.runs):
+            runner.settle(again)
+        elif coming and self.tasks.keeper.would_lose_runs(coming.runs):
+            self.tasks.keeper.keep_a_copy(again, lambda _error: self._ask_to_drop(step))
+        else:
+            step()
+
+    def _ask_to_drop(self, step: Do) -> None:
+        question = "This takes away the runs of these rows, and no draft can be written. Go on?"
+        if self.shell.ask("Unsaved work", question, "Cancel", "Yes") == "Yes":
+            step()
 
     def _title(self) -> str:
         data = self.session.data

@@ -143,9 +143,7 @@ class ExportCommands(Commands):
         settings = self.model.settings.preparation
 
         def make(tables: Any) -> Any:
-            if result and result.fit.prepared.subset is not None:
-                return tables.distance_table(result.fit.prepared)
-            return tables.distance_table(cache.get(settings))
+            return tables.distance_table(result.fit.prepared if result else cache.get(settings))
 
         self._write_table("distances", make)
 
@@ -211,8 +209,8 @@ class ExportCommands(Commands):
 
     def _copy_code(self, from_source: Callable[..., str], from_project: Callable[..., str]) -> None:
         (run, result), document = self._shown(), self.model.document
-        if document.as_read and snippets.can_remake(document.as_read, result):
-            code = from_source(document.as_read, result.method, result.request)
+        if snippets.can_remake(result):
+            code = from_source(result.data, result.method, result.request)
         elif document.file and not document.unsaved:
             code = from_project(document.file.path, self.session.finished.index(run))
         else:

@@ -8,7 +8,7 @@ from typing import Any
 from ...engine.core.embedding import Embedding
 from ...engine.data.coerce import matched_columns
 from ...engine.data.dataset import Dataset
-from ...engine.data.rereading import has_same_rows, with_additions
+from ...engine.data.rereading import has_same_rows, has_same_texts, with_additions
 from ...engine.data.rows import ADDED_LABEL, with_rows
 from ...engine.errors import LowdimError
 from ...engine.reading.load import join_labels, load, load_text
@@ -77,7 +77,6 @@ class FileCommands(Commands):
                 pasted = self.model.document.pasted
                 self._make_room(partial(self.model.open_data, reread, pasted, keep_looks=True))
                 return
-            self.model.document.note_reading(reread)
             self.session.change_columns(carried, "change of columns")
             if self.session.runs:
                 self.shell.tell("Earlier runs are kept as they were. Run again to use the change.")
@@ -135,7 +134,7 @@ class FileCommands(Commands):
         data = self.session.data
 
         def read() -> Dataset:
-            return matched_columns(load_like(path, data), data)
+            return load_like(path, data)
 
         def place(more: Dataset) -> None:
             self.tasks.runner.settle(partial(self._place, more))
@@ -167,12 +166,13 @@ class FileCommands(Commands):
         self.jobs.start(_LANE, place, adopt, title=f"Placing the rows of {more.title}")
 
 
-def _file_has_changed(data: Dataset, reread: Dataset, has_same_rows: bool) -> bool:
+def _file_has_changed(data: Dataset, reread: Dataset, same_rows: bool) -> bool:
     assert data.reading and reread.reading
     if data.reading.stamp or not data.reading.path:
         return data.reading.stamp != reread.reading.stamp
     # A project of format 1 has no stamp. Roles alone change no value.
-    return not has_same_rows and _but_roles(data) == _but_roles(reread)
+    is_same = same_rows and has_same_texts(data, reread)
+    return not is_same and _but_roles(data) == _but_roles(reread)
 
 
 def _but_roles(data: Dataset) -> dict[str, Any]:

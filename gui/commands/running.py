@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from ...engine.arrays import Array
 from ...engine.core.analysis import Analysis
 from ...engine.core.embedding import Embedding
-from ...engine.core.registry import DEFAULT_METHOD, find_method
+from ...engine.core.registry import DEFAULT_METHOD, method_of
 from ...engine.core.request import Request, make_request
 from ...engine.geometry.alignment import aligned
 from ...engine.linalg.axes import with_dims
@@ -157,7 +157,9 @@ class RunCommands(Commands):
         self._settings.use(result.method, result.varied({}))
 
     def _rerun(self, result: Embedding) -> None:
-        self.tasks.runner.start(make_request(result.method, _without(result.varied({}), "stop_at")))
+        self.tasks.runner.start(
+            make_request(result.method, _without(_asked_again(result), "stop_at"))
+        )
 
     def _unpin(self) -> None:
         if (run := self.session.current) and run.result:
@@ -165,7 +167,7 @@ class RunCommands(Commands):
 
     def _carry_on(self, run: RunRecord, changes: dict[str, Any], action: str) -> None:
         assert run.result
-        params = _without(run.result.varied({}), "stop_at", "pinned", "starts") | changes
+        params = _without(_asked_again(run.result), "stop_at", "pinned", "starts") | changes
         self.tasks.runner.start(make_request(run.method.name, params), replacing=run, action=action)
 
     def _compare(self) -> None:
@@ -189,9 +191,7 @@ class RunCommands(Commands):
                 refusal = Analysis(REFUSAL, {"method": entry.method}, {"cause": entry.outcome})
                 session.set_analyses(REFUSAL, [*session.analyses_of(REFUSAL), refusal])
                 return
-            record = RunRecord.of(
-                entry.outcome, session.unique_name(find_method(entry.method).title)
-            )
+            record = RunRecord.of(entry.outcome, session.unique_name(method_of(entry.method).title))
             record.scores = entry.scores
             session.add_run(record)
             if not session.current:
@@ -200,6 +200,15 @@ class RunCommands(Commands):
         session.set_analyses(REFUSAL, [])
         self.shell.show_pane("Compare", roomy=True)
         self.jobs.start("compare", work, add, title="Comparing methods")
+
+
+def _asked_again(result: Embedding) -> dict[str, Any]:
+    """Rows that were added to a map belong to its next one too."""
+    params = result.varied({})
+    # Among the rows that were added to a matrix there are no distances.
+    if "rows" in params and (result.data.kind == "table" or method_of(result.method).allows_gaps):
+        params["rows"] = np.union1d(params["rows"], np.flatnonzero(~np.isnan(result.coords[:, 0])))
+    return params
 
 
 def _without(params: dict[str, Any], *names: str) -> dict[str, Any]:

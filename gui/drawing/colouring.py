@@ -60,6 +60,11 @@ def plain_colouring(count: int) -> Colouring:
     return Colouring("", colours, np.zeros(count, np.uint8))
 
 
+def has_variable(data: Dataset, variable: Variable) -> bool:
+    names = {"label": data.labels, "column": data.columns}.get(variable[0], ())
+    return variable[1] in names or variable in (BY_NOTHING, BY_ERROR)
+
+
 def values_of(data: Dataset, variable: Variable, errors: Array | None = None) -> Any:
     """One value for each row, or None if there is no such variable."""
     kind, name = variable

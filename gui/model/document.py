@@ -6,7 +6,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ...engine.data.dataset import Dataset
 from ...engine.runtime.paths import file_stamp
 from ...engine.saving.project import Project, write_project
 from .session import Session
@@ -40,7 +39,6 @@ class Document(QObject):
         self._session = session
         self.is_open = False
         self.file: ProjectFile | None = None
-        self.as_read: Dataset | None = None  # before any labels or rows were added
         self.pasted = ""  # the text that it was read from, if any
         self.edits = self._saved_edits = 0
         session.edited.connect(self._note_edit)
@@ -65,17 +63,12 @@ class Document(QObject):
         maps = (path for result in results for path in result.details.get("read_from", ()))
         return [*self._session.data.inputs, *maps]
 
-    def begin(
-        self, file: ProjectFile | None, draft: Path | None, as_read: Dataset | None, pasted: str
-    ) -> None:
-        self.is_open, self.file, self.as_read, self.pasted = True, file, as_read, pasted
+    def begin(self, file: ProjectFile | None, draft: Path | None, pasted: str) -> None:
+        self.is_open, self.file, self.pasted = True, file, pasted
         self.edits += 1
         self._saved_edits = -1 if draft else self.edits
         self.opened.emit(draft)
         self.changed.emit()
-
-    def note_reading(self, data: Dataset) -> None:
-        self.as_read = data
 
     def note_saved(self, file: ProjectFile, edits: int) -> None:
         """`edits` is the count when the saving began."""

@@ -37,7 +37,7 @@ class Model(QObject):
         self.settings.expect(kept, data.kind == "table")
         self._stored = {}
         self.session.open(Contents(data))
-        self.document.begin(None, None, data, pasted)
+        self.document.begin(None, None, pasted)
 
     def open_project(self, project: Project, path: Path) -> None:
         """A project that a program saved has no window state, so every part of it is optional."""
@@ -46,13 +46,13 @@ class Model(QObject):
         self.settings.expect(window.get("settings"), project.data.kind == "table")
         self.session.open(_contents(project))
         if not is_draft(path):
-            self.document.begin(ProjectFile(path, project.stamp), None, None, "")
+            self.document.begin(ProjectFile(path, project.stamp), None, "")
             return
         match window.get("draft_of"):
             case {"path": Path() as home, "stamp": stamp}:
-                self.document.begin(ProjectFile(home, stamp), path, None, "")
+                self.document.begin(ProjectFile(home, stamp), path, "")
             case _:
-                self.document.begin(None, path, None, "")
+                self.document.begin(None, path, "")
 
     def project(self, as_draft: bool = False) -> Project:
         """The work as it stands. Another thread may write it while the work goes on."""

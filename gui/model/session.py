@@ -40,6 +40,7 @@ class _Change(QUndoCommand):
     def __init__(self, text: str, apply: Callable[[Any], None], before: Any, after: Any) -> None:
         super().__init__(text)
         self._apply, self._before, self._after = apply, before, after
+        self.other_rows: Callable[[], Contents | None] = lambda: None
 
     def redo(self) -> None:
         self._apply(self._after)
@@ -54,7 +55,6 @@ class Session(QObject):
     columns_changed = Signal()  # the same rows have other labels, names or measurements
     prepared_changed = Signal()
     runs_changed = Signal()
-    runs_leaving = Signal()  # an undo is about to take away runs that it did not bring
     current_changed = Signal()  # another run is on show, or the one on show has ended
     shown_changed = Signal()  # another frame is on show
     assessed = Signal()
@@ -85,16 +85,20 @@ class Session(QObject):
 
         def swap(_: None) -> None:
             nonlocal waiting
-            coming = {run.result.id for run in waiting.runs if run.result}
-            if any(run.result and run.result.id not in coming for run in self.runs):
-                self.runs_leaving.emit()
             current = self.current if self.current in self.finished else None
             leaving = Contents(self.data, self.finished, current, self.selection, self.analyses)
             self._take(waiting)
             waiting = leaving
             self.edited.emit()
 
-        self.undo.push(_Change("added rows", swap, None, None))
+        change = _Change("added rows", swap, None, None)
+        change.other_rows = lambda: waiting
+        self.undo.push(change)
+
+    def contents_after(self, undoing: bool) -> Contents | None:
+        """What the next undo, or redo, would put in place of the open rows; None if they stay."""
+        change = self.undo.command(self.undo.index() - 1 if undoing else self.undo.index())
+        return change.other_rows() if isinstance(change, _Change) else None
 
     def _take(self, contents: Contents) -> None:
         self.rows_changing.emit()

@@ -15,6 +15,7 @@ from ..drawing.colouring import (
     Colouring,
     Style,
     Variable,
+    has_variable,
     plain_colouring,
     usual_variable,
     values_of,
@@ -36,7 +37,7 @@ class Cameras:
 class ViewState:
     """A field that is added here is saved and restored with no more said."""
 
-    colour_by: Variable | None = None  # None until it is chosen to suit the data
+    colour_by: Variable | None = None  # None for one that suits the data
     style: Style = field(default_factory=Style)
     layers: dict[str, bool] = field(default_factory=dict)  # those that were turned on or off
     fitted_columns: list[Variable] = field(default_factory=list)
@@ -72,6 +73,7 @@ class Viewing(QObject):
         super().__init__(session)
         self._session = session
         self.state, self.tool = ViewState(), Tool.NAVIGATE
+        self.colour_by: Variable = BY_NOTHING  # the state's, or another while the data lacks that
         self.gallery: list[RunRecord] = []
         self._follow_rows()
         session.rows_changed.connect(self._follow_rows)
@@ -79,10 +81,6 @@ class Viewing(QObject):
         session.runs_changed.connect(self._follow_runs)
         session.current_changed.connect(self._follow_errors)
         session.assessed.connect(self._follow_errors)
-
-    @property
-    def colour_by(self) -> Variable:
-        return self.state.colour_by or BY_NOTHING
 
     def values_of(self, variable: Variable) -> Any:
         run = self._session.current
@@ -95,7 +93,7 @@ class Viewing(QObject):
     def change(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
         if changes.keys() & {"colour_by", "style"}:
-            self.colours_outdated.emit()
+            self._follow_columns()
         elif "side_by_side" in changes:
             self._follow_runs()
         else:
@@ -131,11 +129,11 @@ class Viewing(QObject):
 
     def _follow_columns(self) -> None:
         variable = self.state.colour_by
-        if variable is None or (
-            variable not in (BY_NOTHING, BY_ERROR) and self.values_of(variable) is None
-        ):
-            variable = usual_variable(self._session.data)
-        self.change(colour_by=variable)
+        data = self._session.data
+        if variable is None or not has_variable(data, variable):
+            variable = usual_variable(data)
+        self.colour_by = variable
+        self.colours_outdated.emit()
 
     def _follow_runs(self) -> None:
         by_id = {run.result.id: run for run in self._session.runs if run.result}

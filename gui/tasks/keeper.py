@@ -13,6 +13,7 @@ from ...engine.wording import shown_name
 from ..model.document import ProjectFile
 from ..model.drafts import Draft
 from ..model.model import Model
+from ..model.runs import RunRecord
 from .jobs import Jobs
 
 Then = Callable[[], Any]
@@ -29,13 +30,12 @@ class Keeper(QObject):
         super().__init__(model)
         self._model, self._document, self._jobs = model, model.document, jobs
         self._draft: tuple[Draft, ProjectFile] | None = None
-        self._failing = False
+        self._copied: set[str] = set()  # the ids of the runs that `keep_a_copy` has kept
         self._generation = 0  # how many times other work has been opened
         self._autosave = QTimer(self, singleShot=True)
         self._autosave.timeout.connect(self._write_draft)
         model.document.opened.connect(self._begin)
         model.document.changed.connect(self._follow)
-        model.session.runs_leaving.connect(self._keep_a_copy)
 
     def save(self, file: ProjectFile, then: Then, on_error: OnError) -> None:
         edits, generation = self._document.edits, self._generation
@@ -75,6 +75,24 @@ class Keeper(QObject):
             _ASIDE_LANE, self._drafting(), finish, title="Keeping your work", on_error=on_error
         )
 
+    def would_lose_runs(self, staying: list[RunRecord]) -> bool:
+        at_risk = _ids(self._model.session.runs) - _ids(staying) - self._copied
+        return bool(at_risk) and self._document.is_worth_keeping
+
+    def keep_a_copy(self, then: Then, on_error: OnError) -> None:
+        """Write a draft that later changes leave alone."""
+        session, draft = self._model.session, self._new_draft()
+        ids, title = _ids(session.runs), session.data.title
+
+        def finish(_: None) -> None:
+            draft.release(keep=True)
+            self._copied |= ids
+            then()
+            self.set_aside.emit(title)
+
+        write = partial(ProjectFile.unguarded(draft.path).write, self._model.project(as_draft=True))
+        self._jobs.start(_ASIDE_LANE, write, finish, title="Keeping your work", on_error=on_error)
+
     def release(self, keep: bool) -> None:
         """Let go of the draft."""
         self._autosave.stop()
@@ -85,7 +103,7 @@ class Keeper(QObject):
     def _begin(self, draft: Path | None) -> None:
         # Any draft that is still held has fallen behind, but may be all that there is.
         self.release(keep=True)
-        self._generation, self._failing = self._generation + 1, False
+        self._generation, self._copied = self._generation + 1, set()
         self._draft = (Draft(draft), ProjectFile.unguarded(draft)) if draft else None
 
     def _follow(self) -> None:
@@ -97,25 +115,10 @@ class Keeper(QObject):
             self.release(keep=False)
 
     def _write_draft(self) -> None:
-        def warn(_error: LowdimError) -> None:
-            if not self._failing:
-                self._failing = True
-                self.draft_failed.emit()
-
         if self._document.unsaved and not self._jobs.busy(_ASIDE_LANE):
-            self._jobs.start(_DRAFT_LANE, self._drafting(), on_error=warn)
-
-    def _keep_a_copy(self) -> None:
-        if not self._document.is_worth_keeping:
-            return
-        draft, title = self._new_draft(), self._model.session.data.title
-
-        def finish(_: None) -> None:
-            draft.release(keep=True)
-            self.set_aside.emit(title)
-
-        write = partial(ProjectFile.unguarded(draft.path).write, self._model.project(as_draft=True))
-        self._jobs.start(draft.path, write, finish, lasting=True)
+            self._jobs.start(
+                _DRAFT_LANE, self._drafting(), on_error=lambda _: self.draft_failed.emit()
+            )
 
     def _drafting(self) -> Callable[[], None]:
         if not self._draft:
@@ -131,3 +134,7 @@ class Keeper(QObject):
         # The folder tells files of one name apart.
         path, sheet = path.absolute(), data.reading.sheet if data.reading else None
         return Draft.new(f"{shown_name(path)} in {shown_name(path.parent)}", f"{path} {sheet}")
+
+
+def _ids(runs: list[RunRecord]) -> set[str]:
+    return {run.result.id for run in runs if run.result}

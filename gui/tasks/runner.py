@@ -78,8 +78,9 @@ class Runner(QObject):
         if self.record and self.record.provisional and time.monotonic() - self._began < _PATIENCE:
             self._waiting = request
             return
-        last = self._session.current
-        same = last and last.result and last.provisional and last.method is request.method
+        last, result = self._session.current, self._session.result
+        alike = last and last.provisional and last.method is request.method
+        same = alike and result and result.data.numbers is self._session.data.numbers
         self.start(request, replacing=last if same else None, provisional=True)
 
     def toggle_pause(self) -> None:

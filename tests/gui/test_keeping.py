@@ -85,9 +85,10 @@ def test_unsaved_work_survives_other_data_and_a_crash(new_user, iris_csv):
     assert later.window.isWindowModified()
 
 
-def test_a_project_of_format_1_opens_whole(user, tmp_path):
-    user.open(shutil.copy(RELEASED / "version-1-window.lowdim", tmp_path))
-    stored = open_project(RELEASED / "version-1-window.lowdim").window
+@pytest.mark.parametrize("name", ["version-1-window.lowdim", "version-2-window.lowdim"])
+def test_a_project_of_a_released_format_opens_whole(user, name):
+    user.open(RELEASED / name)
+    stored = open_project(RELEASED / name).window
     session, view = user.session, user.viewing.state
     assert session.current.name == "Flat view" and len(session.runs[0].history.curve) > 5
     assert user.viewing.gallery == session.runs[:2] and session.selection.sum() == 22
@@ -99,7 +100,10 @@ def test_a_project_of_format_1_opens_whole(user, tmp_path):
     for run, scores in zip(session.runs, stored["scores"], strict=True):
         assert run.scores == pytest.approx(scores, abs=1e-4, nan_ok=True)
 
+
+def test_every_method_of_format_1_is_shown(user):
     user.open(RELEASED / "version-1.lowdim")
+    session = user.session
     for run in session.runs:
         session.set_current(run)
         user.bench.map.catch_up()
@@ -313,15 +317,79 @@ def test_a_run_during_add_rows_comes_along(user, iris_csv, tmp_path, monkeypatch
     assert all(np.isfinite(one.result.coords[150]).all() for one in user.session.runs)
 
 
-def test_undoing_added_rows_keeps_the_runs_that_were_made_on_them(user, iris_csv, tmp_path):
+@pytest.fixture
+def extended(user, iris_csv, tmp_path):
+    """A user who has made a map, and has added one row to it."""
     (more := tmp_path / "more.csv").write_text(NEW_ROWS)
     user.open(iris_csv)
-    user.run("pca")
+    user.run("sammon", iterations=5)
     user.with_file(more, "File", "Add rows from a file")
-    user.run("fastmap")
-    user.choose("Edit", "Undo added rows")
-    user.settle()
-    assert methods_in(drafts.drafts()[0].path) == ["pca", "fastmap"]
+    return user
+
+
+def test_undoing_added_rows_keeps_the_runs_that_were_made_on_them_once(extended):
+    extended.start_slowly("metric-mds")
+    for step in ["Undo added rows", "Redo added rows"] * 3:
+        extended.choose("Edit", step)
+        extended.settle()
+        assert len(extended.session.data) == (150 if step.startswith("Undo") else 151)
+    assert [methods_in(one.path) for one in drafts.drafts()] == [["sammon", "metric-mds"]]
+
+
+def test_undoing_added_rows_asks_if_their_runs_cannot_be_kept(extended, monkeypatch, iris_csv):
+    extended.run("pca")
+    monkeypatch.setattr(drafts, "folder", lambda: iris_csv)
+    asked = extended.answer("Cancel")
+    extended.choose("Edit", "Undo added rows")
+    extended.settle()
+    assert len(asked) == 1 and len(extended.session.runs) == 2
+
+
+def test_added_rows_keep_their_values_while_a_column_is_ignored(extended, tmp_path):
+    extended.set_role(1, "Ignored")
+    extended.with_file(tmp_path / "more.csv", "File", "Add rows from a file")
+    assert_array_equal(*extended.session.shown.coords[150:])
+    extended.set_role(1, "Measurement")
+    assert extended.session.data.values[150:].tolist() == [[6, 3, 4.1, 1.1]] * 2
+
+
+def test_added_rows_stay_on_a_map_that_is_pinned(extended):
+    extended.commands.runs.pin(0, np.zeros(2))
+    extended.settle()
+    assert "pinned" in extended.session.result.request
+    assert np.isfinite(extended.session.shown.coords).all()
+
+
+def test_rows_that_have_left_the_file_do_not_pass_for_added_ones(extended, iris_csv):
+    iris_csv.write_text("\n".join(iris_csv.read_text().splitlines()[:-5]))
+    extended.answer("Yes")
+    extended.set_role(1, "Ignored")
+    assert len(extended.session.data) == 145 and methods_in(drafts.drafts()[0].path) == ["sammon"]
+
+
+@pytest.mark.parametrize("changed", [True, False])
+def test_a_project_with_no_stamp_of_its_source_compares_the_texts(
+    user, iris_csv, tmp_path, changed
+):
+    data = load(iris_csv)
+    save_project(tmp_path / "p.lowdim", replace(data, reading=replace(data.reading, stamp=None)))
+    if changed:
+        iris_csv.write_text(iris_csv.read_text().replace("setosa", "other"))
+    user.open(tmp_path / "p.lowdim")
+    asked = user.answer("Cancel")
+    user.set_role(1, "Ignored")
+    assert (len(asked), len(user.session.data.columns)) == ((1, 4) if changed else (0, 3))
+
+
+def test_a_labels_role_leaves_ranks_colours_and_code_as_they_were(user, iris_csv):
+    user.open(iris_csv)
+    user.viewing.change(colour_by=("label", "species"))
+    result = user.run("pca").result
+    user.set_role(5, "Ignored")
+    assert result.fit.prepared.has_distances_of(user.session.prepared)
+    user.choose("Edit", "Undo change of columns")
+    user.choose("Edit", "Copy as Python")
+    assert user.viewing.colouring.title == "species" and not user.complaint
 
 
 def test_no_export_replaces_an_input(user, iris_csv, tmp_path):
