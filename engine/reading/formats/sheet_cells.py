@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from ...arrays import Array
+from ...runtime.progress import report
 from .damage import require
 
 # A cell's row and column from 0, how many rows and columns it is repeated over, and the start and
@@ -15,6 +16,7 @@ from .damage import require
 # A spot of no rows is the size that an .xls sheet states, which the library would allocate.
 Spot = tuple[int, int, int, int, int, int]
 
+_PIECE = 2**19
 _XLSX = re.compile(
     rb"<(?:\w+:)?(?:row\b([^>]*)>|c\b([^>]*?)(?:/>|>(.*?)(?:</(?:\w+:)?c>|\Z)))", re.S
 )
@@ -39,8 +41,13 @@ def column_number(letters: bytes) -> int:
 
 def xlsx_reach(xml: bytes) -> int | None:
     """Rows times columns up to the farthest cell, filled or not, if the cells state their place."""
-    letters = set(re.findall(rb' r="([A-Za-z]{1,7})', xml))
-    rows = set(re.findall(rb' r="[A-Za-z]*(\d{1,12})', xml))
+    letters, rows = set(), set()
+    # In pieces that overlap, as a search holds the interpreter and with it the window.
+    for start in range(0, len(xml), _PIECE):
+        report("Reading the workbook")
+        piece = xml[start : start + _PIECE + 32]
+        letters.update(re.findall(rb' r="([A-Za-z]{1,7})', piece))
+        rows.update(re.findall(rb' r="[A-Za-z]*(\d{1,12})', piece))
     return max(map(column_number, letters)) * max(map(int, rows)) if letters and rows else None
 
 
