@@ -28,6 +28,11 @@ class PreparedCache:
         finally:
             self._lock.release()
 
+    def forget_distances(self) -> None:
+        """For when the runs are done: a kept result must not keep every distance alive."""
+        for prepared in self._known.values():
+            prepared.space.cache.clear()
+
     def _get(self, settings: Mapping[str, Any], rows: Array | None) -> Prepared:
         key = (*sorted(settings.items()), None if rows is None else rows.tobytes())
         found = self._known[key] = self._known.pop(key, None) or self._prepare(settings, rows)

@@ -68,7 +68,7 @@ def compare(data: Any, methods: Iterable[str] | None = None, **settings: Any) ->
             remedy="Leave it out, or add a method that takes it.",
         )
     preparation = preparation_settings(values, settings.get("categories"))
-    prepared = cache.get(preparation, row_numbers(settings.get("rows")))
+    cache.get(preparation, row_numbers(settings.get("rows")))  # To refuse faulty data now.
 
     def entries() -> Iterator[Entry]:
         try:
@@ -78,7 +78,7 @@ def compare(data: Any, methods: Iterable[str] | None = None, **settings: Any) ->
                 }
                 yield _entry(method, taken, cache)
         finally:
-            prepared.space.cache.clear()
+            cache.forget_distances()
 
     return entries()
 

@@ -39,10 +39,7 @@ def sweep(
     precomputed = make_request(method, params).precomputed
     cache = PreparedCache(as_dataset(data, precomputed))
     found = list(trials(cache, method, parameter, params, values))
-    for trial in found:
-        if isinstance(trial.outcome, Embedding):
-            # A kept result must not keep every distance alive.
-            trial.outcome.fit.seen.space.cache.clear()
+    cache.forget_distances()
     return found
 
 

@@ -1,7 +1,9 @@
 """Neighbourhoods that reach across a fold of the data, and would sew its layers together.
 
 These are judged by local searches before there is any map, and it is rows that are set aside.
-`graph_repair` drops edges instead, and judges by the map of geodesics that results.
+Isomap's `short_circuits` drops edges instead, and judges by the map of geodesics that results.
+Neither can stand in for the other: that one leaves in strays that fold Hessian LLE, and this one
+misses the short circuits of a noisy or thinly sampled sheet.
 """
 
 from dataclasses import dataclass
