@@ -70,7 +70,7 @@ $(TOOLS)/.ready: packaging/tools.txt
 .venv/.warm: .venv/.run
 	@echo "Compiling the methods. This happens once, and takes a minute or so."
 	-$(BIN)/python -P -m lowdim.engine.warmup
-	-$(BIN)/python -P -c "from lowdim.gui.drawing.points import compile_kernels; compile_kernels(True)"
+	-$(BIN)/python -P -c "from lowdim.gui.drawing.points.sprites import compile_kernels; compile_kernels(True)"
 	@touch $@
 
 .venv/.dev .venv/.bench .venv/.docs: .venv/.%: pyproject.toml constraints.txt | .venv/pyvenv.cfg

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
-from .drawing.canvas import Canvas
-from .drawing.figure import Drawing
-from .drawing.points import CROWD
+from .drawing.points.sprites import CROWD
+from .drawing.printing.figure import Drawing
+from .drawing.screen.canvas import Canvas
 from .model.model import Model
 from .tasks.jobs import Jobs
 

@@ -60,7 +60,7 @@ def compile_all() -> None:
             stale.add(name)
     if stale:
         print(f"  These have changed, so run `make signatures`: {', '.join(sorted(stale))}")
-    import_module("lowdim.gui.drawing.points").compile_kernels(crowded=True)
+    import_module("lowdim.gui.drawing.points.sprites").compile_kernels(crowded=True)
     runpy.run_module("lowdim.engine.warmup", run_name="__main__")
     print(f"  {len(list(_PACKAGE.rglob('*.nbc')))} forms of the kernels are compiled")
 

@@ -66,8 +66,8 @@ def _everyday_use(source: Path, size: str) -> list[Row]:
 
     from lowdim.gui.drawing.frames import Snapshot
     from lowdim.gui.drawing.printing.settings import FigureSettings
-    from lowdim.gui.drawing.support import opengl_works
-    from lowdim.gui.drawing.tools import Tool
+    from lowdim.gui.drawing.screen.opengl_support import opengl_works
+    from lowdim.gui.drawing.screen.tools import Tool
     from lowdim.gui.shell.tabs import QUESTIONS
 
     from ..driver import Driver

@@ -7,7 +7,7 @@ from PIL import Image
 
 from benchmarks.driver import Driver
 from lowdim.gui.dialogs.figure import FigureDialog
-from lowdim.gui.drawing.figure import save_figure
+from lowdim.gui.drawing.printing.figure import save_figure
 from lowdim.gui.drawing.printing.settings import PRESETS, FigureSettings
 
 IMAGES = Path(__file__).parent.parent / "images"

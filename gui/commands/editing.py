@@ -11,8 +11,8 @@ from ...engine.arrays import Array
 from ...engine.data.edits import are_whole_groups, differ, edited, typed_value
 from ...engine.statistics.odd_labels import group_labels
 from ...engine.wording import counted
-from ..drawing.grouping import grouping_of
-from ..drawing.looks import look_of
+from ..drawing.colours.grouping import grouping_of
+from ..drawing.colours.looks import look_of
 from ..model.model import Model
 from ..tasks.tasks import Tasks
 from .base import Commands, Do, Shell

@@ -16,7 +16,7 @@ from ...engine.quality.measures import MEASURES
 from ...engine.saving.files import TABLE_FORMATS, require_no_input
 from ...engine.wording import shown_name, valid_text
 from ..dialogs.figure import FigureDialog
-from ..drawing.figure import (
+from ..drawing.printing.figure import (
     FIGURE_FORMATS,
     Drawing,
     Printed,

@@ -20,7 +20,7 @@ from ...engine.saving.imported import imported_map, stored_maps
 from ...engine.saving.maps import read_map
 from ...engine.wording import counted, shown_name, valid_text
 from ..dialogs.reading import ReadingDialog
-from ..drawing.variables import telling_label
+from ..drawing.colours.variables import telling_label
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..tasks.tasks import Tasks

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu
 
 from ..dialogs.appearance import AppearanceDialog
 from ..dialogs.help import HelpDialog
-from ..drawing.layers import layer_states
-from ..drawing.tools import Tool
+from ..drawing.scenes.layers import layer_states
+from ..drawing.screen.tools import Tool
 from ..model.model import Model
 from ..tasks.tasks import Tasks
 from ..widgets.builders import Action, add_action, caption

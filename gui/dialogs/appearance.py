@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSlider
 
-from ..drawing.palettes import PALETTES
+from ..drawing.colours.palettes import PALETTES
 from ..model.view_state import Viewing
 from ..widgets.builders import add_field, combo_box, configured
 

@@ -20,7 +20,7 @@ from ...engine.data.summaries import ROW_SUMMARIES
 from ...engine.errors import LowdimError
 from ...engine.preparing.filters import kept_rows
 from ...engine.preparing.step_list import checked_step
-from ..drawing.variables import Variable, values_of
+from ..drawing.colours.variables import Variable, values_of
 from ..tasks.jobs import Jobs
 from ..widgets.builders import (
     add_field,

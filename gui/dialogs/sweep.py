@@ -15,11 +15,11 @@ from ...engine.core.parameters import roughly
 from ...engine.core.request import Request
 from ...engine.quality.measures import MEASURES
 from ...engine.quality.sweep import Trial, sweepable, trials
-from ..drawing.figure import Drawing
 from ..drawing.frames import Snapshot
 from ..drawing.graphs import chart_graph
-from ..drawing.plots import Plot
-from ..drawing.thumbnail import thumbnail
+from ..drawing.printing.figure import Drawing
+from ..drawing.screen.plots import Plot
+from ..drawing.screen.thumbnail import thumbnail
 from ..model.model import Model
 from ..tasks.jobs import Jobs
 from ..widgets.builders import (

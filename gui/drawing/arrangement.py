@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.core.embedding import Embedding
-from .variables import Variable
+from .colours.variables import Variable
 
 DataPlace = Literal["inset", "half", "main", "hidden"]
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.core.exhibits import Chart
 from ..widgets.theme import Colours
-from .marks import Stroke
+from .marks.basic import Stroke
 
 _FEW_VALUES = 40
 BAR_WIDTH = 0.7

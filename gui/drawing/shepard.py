@@ -6,7 +6,7 @@ from ...engine.core.embedding import Embedding
 from ...engine.core.registry import method_of
 from ...engine.quality.shepard import Shepard, shepard
 from .graphs import SCREEN_CELLS, Curve, Density, Dots, Graph, Series, reach_of
-from .marks import Stroke
+from .marks.basic import Stroke
 
 FEW_PAIRS = 3_000
 

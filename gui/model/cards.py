@@ -17,11 +17,11 @@ from ...engine.data.summaries import ROW_SUMMARIES
 from ...engine.preparing.prepare import Prepared
 from ...engine.statistics.odd_labels import group_labels
 from ...engine.wording import readable
-from ..drawing.card import Card
-from ..drawing.likeness import Curves, Likeness, StoredImage
-from ..drawing.lines import Line
-from ..drawing.looks import look_of
-from ..drawing.variables import Variable
+from ..drawing.cards.card import Card
+from ..drawing.cards.likeness import Curves, Likeness, StoredImage
+from ..drawing.cards.lines import Line
+from ..drawing.colours.looks import look_of
+from ..drawing.colours.variables import Variable
 from .session import Session
 from .view_state import Viewing
 

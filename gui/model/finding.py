@@ -14,8 +14,8 @@ from ...engine.runtime.progress import report
 from ...engine.runtime.threads import spans
 from ...engine.statistics.odd_labels import group_labels
 from ...engine.wording import counted
-from ..drawing.looks import Looks, look_of
-from ..drawing.variables import Variable
+from ..drawing.colours.looks import Looks, look_of
+from ..drawing.colours.variables import Variable
 from ..widgets.matching import ranked_matches
 
 _CHUNK = 20_000  # Between chunks a search can be stopped, and the window's thread gets its turn.

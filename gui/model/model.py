@@ -12,8 +12,8 @@ from ...engine.arrays import Array
 from ...engine.data.dataset import Dataset
 from ...engine.saving.project import Project
 from ...engine.wording import unique_name
-from ..drawing.card import Card
-from ..drawing.staging import Staging
+from ..drawing.cards.card import Card
+from ..drawing.scenes.staging import Staging
 from .arranging import Arranging
 from .cards import card_of
 from .document import Document, ProjectFile

@@ -12,12 +12,9 @@ from ...engine.records import conforms, hints_of
 from ..drawing.animation.settings import FilmSettings
 from ..drawing.arrangement import Arrangement
 from ..drawing.camera import Camera
-from ..drawing.colouring import Colouring, Style, plain_colouring
-from ..drawing.looks import Look, look_key, look_of, variable_of
-from ..drawing.printing.settings import FigureSettings
-from ..drawing.staging import Highlight, Staging
-from ..drawing.tools import Tool
-from ..drawing.variables import (
+from ..drawing.colours.colouring import Colouring, Style, plain_colouring
+from ..drawing.colours.looks import Look, look_key, look_of, variable_of
+from ..drawing.colours.variables import (
     BY_ERROR,
     BY_NOTHING,
     Variable,
@@ -25,6 +22,9 @@ from ..drawing.variables import (
     usual_variable,
     values_of,
 )
+from ..drawing.printing.settings import FigureSettings
+from ..drawing.scenes.staging import Highlight, Staging
+from ..drawing.screen.tools import Tool
 from .runs import RunRecord
 from .session import Session
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QPoint, QPointF, QRect, QRectF, 
 from PySide6.QtGui import QColor, QFontMetrics, QIcon, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from ..drawing.keys import Group
-from ..drawing.legend import paint_group
+from ..drawing.colours.keys import Group
+from ..drawing.legends.entries import paint_group
 from ..widgets.builders import icon
 from ..widgets.picker import Index
 from ..widgets.theme import theme

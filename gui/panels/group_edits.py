@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 
-from ..drawing.keys import Group, GroupKey
-from ..drawing.looks import Look
-from ..drawing.palettes import PALETTES, group_colours, palette_named
+from ..drawing.colours.keys import Group, GroupKey
+from ..drawing.colours.looks import Look
+from ..drawing.colours.palettes import PALETTES, group_colours, palette_named
 from ..model.model import Model
 from ..model.view_state import Viewing
 from ..widgets.builders import add_action, caption

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QTableView, QToolTip
 
-from ..drawing.keys import GroupKey
+from ..drawing.colours.keys import GroupKey
 from ..model.model import Model
 from ..widgets.builders import configured, tooltip
 from ..widgets.theme import theme

@@ -7,8 +7,8 @@ from PySide6.QtCore import QLineF, QLocale, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from ..drawing.keys import Group, QuantityKey, size_at
-from ..drawing.legend import paint_group, paint_ramp, scale_ends
+from ..drawing.colours.keys import Group, QuantityKey, size_at
+from ..drawing.legends.entries import paint_group, paint_ramp, scale_ends
 from ..model.model import Model
 from ..widgets.builders import add_action, button, column, configured, restyle, row, tooltip
 from ..widgets.theme import faded, theme

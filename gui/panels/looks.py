@@ -8,13 +8,20 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
-from ..drawing.keys import GroupKey, Key, QuantityKey
-from ..drawing.layers import strokes_of
-from ..drawing.legend import Section, stroke_entry
-from ..drawing.legend_layout import legend_across
-from ..drawing.marks import Stroke
-from ..drawing.scene import small_font
-from ..drawing.variables import BY_ERROR, BY_NOTHING, Variable, has_variable, title_of, variables_of
+from ..drawing.colours.keys import GroupKey, Key, QuantityKey
+from ..drawing.colours.variables import (
+    BY_ERROR,
+    BY_NOTHING,
+    Variable,
+    has_variable,
+    title_of,
+    variables_of,
+)
+from ..drawing.legends.entries import Section, stroke_entry
+from ..drawing.legends.layout import legend_across
+from ..drawing.marks.basic import Stroke
+from ..drawing.scenes.layers import strokes_of
+from ..drawing.scenes.scene import small_font
 from ..model.model import Model
 from ..pane import View
 from ..tasks.jobs import Jobs

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from ...engine.wording import counted, duration, readable
-from ..drawing.scene import small_font
-from ..drawing.thumbnail import thumbnail
+from ..drawing.scenes.scene import small_font
+from ..drawing.screen.thumbnail import thumbnail
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..widgets.builders import column, configured, label, tooltip

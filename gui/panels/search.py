@@ -6,8 +6,8 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from ..drawing.line_list import LineList
-from ..drawing.lines import Line
+from ..drawing.cards.line_list import LineList
+from ..drawing.cards.lines import Line
 from ..model.cards import Describer
 from ..model.finding import Finder, Hit
 from ..model.model import Model

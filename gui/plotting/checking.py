@@ -10,9 +10,9 @@ from ...engine.errors import LowdimError
 from ...engine.statistics.terms import term_for
 from ...engine.wording import counted, listed
 from ..drawing.animation.settings import SIDES
-from ..drawing.looks import look_of
-from ..drawing.source import Source
-from ..drawing.variables import BY_ERROR
+from ..drawing.colours.looks import look_of
+from ..drawing.colours.source import Source
+from ..drawing.colours.variables import BY_ERROR
 from .choosing import FIELDS, LIMITS, words_of
 from .description import Description
 from .options import FILM_PARTS

@@ -12,12 +12,12 @@ from ...engine.statistics.species import species_title
 from ...engine.statistics.terms import term_for
 from ..drawing.animation.settings import SECONDS, Motion
 from ..drawing.arrangement import mirror, rotation
-from ..drawing.fitted import FITS, ONLY_SIGNIFICANT
-from ..drawing.layers import GROUP_NAMES, NAMES, ROOMY_NAMES
-from ..drawing.palettes import PALETTES
+from ..drawing.colours.palettes import PALETTES
+from ..drawing.colours.variables import BY_NOTHING, Variable
 from ..drawing.printing.settings import MM_PER_INCH, PRESETS, Fact, LegendPlace
-from ..drawing.regions import ELLIPSES, HULLS, MEANS, REFITS
-from ..drawing.variables import BY_NOTHING, Variable
+from ..drawing.scenes.fitted import FITS, ONLY_SIGNIFICANT
+from ..drawing.scenes.layers import GROUP_NAMES, NAMES, ROOMY_NAMES
+from ..drawing.scenes.regions import ELLIPSES, HULLS, MEANS, REFITS
 from .description import Description
 from .options import EXHIBITS, FILM_PARTS, OPTIONS, word_for
 from .values import choice_of, items_of, sides_of, value_of, variable_named

@@ -45,7 +45,7 @@ def plan(
 ) -> Plot:
     """Refuse what can be refused before the maps are made."""
     from ..drawing.animation.settings import FILM_FORMATS
-    from ..drawing.figure import require_pixels
+    from ..drawing.printing.figure import require_pixels
     from ..drawing.printing.settings import MM_PER_INCH
     from ..model.runs import History
     from ..tasks.filming import record

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ...engine.errors import LowdimError
-from ..drawing.looks import Look
+from ..drawing.colours.looks import Look
 from ..model.view_state import ViewState, restored
 
 _VARIABLES = ("colour_by", "shape_by", "size_by", "path_by", "path_order", "split_by")

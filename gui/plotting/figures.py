@@ -23,16 +23,16 @@ from ...engine.saving.project import Project
 from ...engine.statistics.species import species_title
 from ...engine.wording import counted, listed
 from ..drawing.animation.settings import FILM_FORMATS
-from ..drawing.data_axes import axes_beside
-from ..drawing.figure import FIGURE_FORMATS, names_note, print_file
 from ..drawing.graphs import Curve, Graph, chart_graph
-from ..drawing.layers import layer_states, original_scene
 from ..drawing.printing.drawing import Drawing
+from ..drawing.printing.figure import FIGURE_FORMATS, names_note, print_file
 from ..drawing.printing.graphs import graph_drawing
 from ..drawing.printing.maps import map_drawing, scene_drawing
-from ..drawing.regions import objection_to_means
+from ..drawing.scenes.data_axes import axes_beside
+from ..drawing.scenes.layers import layer_states, original_scene
+from ..drawing.scenes.regions import objection_to_means
+from ..drawing.scenes.staging import Staging
 from ..drawing.shepard import shepard_graph
-from ..drawing.staging import Staging
 from ..model.model import contents_of
 from ..model.runs import History, RunRecord
 from ..model.view_state import MAP_FIGURE, restored

@@ -15,12 +15,12 @@ from ...engine.statistics.resampling.uncertainty import stability_among
 from ...engine.statistics.shuffles import USUAL_PERMUTATIONS
 from ...engine.statistics.species import species_title
 from ..drawing.arrangement import Arrangement
-from ..drawing.fitted import ONLY_SIGNIFICANT
-from ..drawing.looks import variable_of
+from ..drawing.colours.looks import variable_of
+from ..drawing.colours.variables import usual_variable
 from ..drawing.printing.facts import shown_test
-from ..drawing.regions import REFITS
-from ..drawing.staging import Staging
-from ..drawing.variables import usual_variable
+from ..drawing.scenes.fitted import ONLY_SIGNIFICANT
+from ..drawing.scenes.regions import REFITS
+from ..drawing.scenes.staging import Staging
 from ..model.view_state import Cameras, ViewState
 from .choosing import AXIS_TITLES, FIELDS, TITLES, Subject, applied
 from .description import Description, changes_from

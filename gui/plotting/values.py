@@ -9,8 +9,8 @@ from ...engine.core.parameters import Param, Parameter
 from ...engine.data.dataset import Dataset
 from ...engine.errors import LowdimError
 from ...engine.wording import listed
+from ..drawing.colours.variables import BY_ERROR, BY_NOTHING, Variable, variables_of
 from ..drawing.printing.settings import MM_PER_INCH
-from ..drawing.variables import BY_ERROR, BY_NOTHING, Variable, variables_of
 
 MILLIMETRES = {"mm": 1.0, "cm": 10.0, "in": MM_PER_INCH}
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.data.samples import SAMPLES, sample
 from ..drawing.camera import Bounds, Camera
-from ..drawing.colouring import Style, colouring_of
+from ..drawing.colours.colouring import Style, colouring_of
 from ..widgets.builders import (
     button,
     caption,

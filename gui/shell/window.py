@@ -16,7 +16,7 @@ from ...engine.data.samples import SAMPLES, sample
 from ...engine.errors import LowdimError
 from ...engine.saving.files import is_project
 from ...engine.wording import shown_name
-from ..drawing.support import opengl_works
+from ..drawing.screen.opengl_support import opengl_works
 from ..model import drafts
 from ..tasks.jobs import Jobs
 from ..widgets.builders import add_action, caption, configured, lazy_menu

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject
 
 from ...engine.data.dataset import Dataset
 from ..drawing.arrangement import Arrangement, Panels, Paths
-from ..drawing.grouping import grouping_of, ranks_of
-from ..drawing.looks import Looks, look_of
-from ..drawing.variables import Variable
+from ..drawing.colours.grouping import grouping_of, ranks_of
+from ..drawing.colours.looks import Looks, look_of
+from ..drawing.colours.variables import Variable
 from ..model.model import Model
 from .jobs import Jobs
 

@@ -9,9 +9,9 @@ from ...engine.core.registry import method_of
 from ...engine.core.run import remake
 from ..drawing.animation.film import Film, Footage
 from ..drawing.animation.settings import FilmSettings, Motion
-from ..drawing.data_axes import DataAxes, axes_beside
 from ..drawing.frames import Snapshot
-from ..drawing.staging import Staging
+from ..drawing.scenes.data_axes import DataAxes, axes_beside
+from ..drawing.scenes.staging import Staging
 from ..model.runs import History
 from ..model.view_state import ViewState
 

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from ...engine.arrays import Array, is_sparse
-from ..drawing.colouring import Colouring, colouring_from
-from ..drawing.source import Source
+from ..drawing.colours.colouring import Colouring, colouring_from
+from ..drawing.colours.source import Source
 from ..model.model import Model
 from ..widgets.theme import DARK, theme
 from .jobs import Jobs

@@ -11,7 +11,7 @@ from ...engine.core.embedding import Embedding
 from ...engine.core.request import Request, make_request
 from ...engine.preparing.cache import PreparedCache
 from ...engine.wording import counted
-from ..drawing.points import FLUID_ROWS
+from ..drawing.points.sprites import FLUID_ROWS
 from ..model.run_names import run_name
 from ..model.runs import RunRecord
 from ..model.session import Session

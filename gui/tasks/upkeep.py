@@ -16,8 +16,8 @@ from ...engine.quality.paths import path_between
 from ...engine.quality.shepard import true_and_false_neighbours
 from ...engine.quality.verdict import judge
 from ...engine.wording import readable
-from ..drawing.marks import Stroke
-from ..drawing.staging import Highlight
+from ..drawing.marks.basic import Stroke
+from ..drawing.scenes.staging import Highlight
 from ..model.model import Model
 from .jobs import Jobs
 from .recolouring import Recolouring

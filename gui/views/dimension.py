@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from ...engine.quality.dimension import Dimension, intrinsic_dimension
 from ...engine.wording import readable
-from ..drawing.figure import Drawing
 from ..drawing.graphs import chart_graph
-from ..drawing.plots import Plot
+from ..drawing.printing.figure import Drawing
+from ..drawing.screen.plots import Plot
 from ..model.model import Model
 from ..pane import View
 from ..tasks.jobs import Jobs

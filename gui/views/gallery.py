@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 
 from ...engine.geometry.alignment import aligned
 from ..drawing.arrangement import Arrangement
-from ..drawing.canvas import Canvas
-from ..drawing.figure import Drawing
 from ..drawing.frames import Snapshot
-from ..drawing.layers import ROOMY_NAMES, map_scene
+from ..drawing.printing.figure import Drawing
 from ..drawing.printing.maps import map_drawing
+from ..drawing.scenes.layers import ROOMY_NAMES, map_scene
+from ..drawing.screen.canvas import Canvas
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..model.standings import Standings

@@ -12,10 +12,10 @@ from ...engine.arrays import Array
 from ...engine.preparing.prose import named_distance
 from ...engine.wording import counted
 from ..drawing.camera import Bounds
-from ..drawing.figure import Drawing
-from ..drawing.layers import map_scene
+from ..drawing.printing.figure import Drawing
 from ..drawing.printing.maps import map_drawing
-from ..drawing.scene import Scene
+from ..drawing.scenes.layers import map_scene
+from ..drawing.scenes.scene import Scene
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..pane import View

@@ -11,11 +11,11 @@ from ...engine.arrays import Array
 from ...engine.core.exhibits import Chart
 from ...engine.preparing.prepare import Prepared
 from ...engine.wording import readable
-from ..drawing.figure import Drawing
 from ..drawing.graphs import Curve, Dots, Graph, chart_graph
-from ..drawing.marks import Stroke
-from ..drawing.plots import Plot
+from ..drawing.marks.basic import Stroke
+from ..drawing.printing.figure import Drawing
 from ..drawing.printing.graphs import graph_drawing
+from ..drawing.screen.plots import Plot
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..pane import View

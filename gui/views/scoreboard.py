@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QResizeEvent
 from ...engine.core.registry import method_of
 from ...engine.quality.measures import MEASURES
 from ...engine.wording import duration
-from ..drawing.scene import small_font
-from ..drawing.thumbnail import thumbnail
+from ..drawing.scenes.scene import small_font
+from ..drawing.screen.thumbnail import thumbnail
 from ..model.model import Model
 from ..model.runs import RunRecord
 from ..model.session import REFUSAL

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QGraphicsRectItem
 from ...engine.core.embedding import Embedding
 from ...engine.core.registry import Aim, method_of
 from ...engine.quality.shepard import Shepard, shepard
-from ..drawing.figure import Drawing
 from ..drawing.graphs import Graph
-from ..drawing.marks import Stroke
-from ..drawing.plots import Plot
+from ..drawing.marks.basic import Stroke
+from ..drawing.printing.figure import Drawing
+from ..drawing.scenes.staging import Highlight
+from ..drawing.screen.plots import Plot
 from ..drawing.shepard import FEW_PAIRS, has_same_units, shepard_graph
-from ..drawing.staging import Highlight
 from ..model.model import Model
 from ..pane import View
 from ..tasks.jobs import Jobs

@@ -9,9 +9,9 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import pdist
 
 from lowdim.engine import embed
-from lowdim.gui.drawing.group_names import group_hearts
-from lowdim.gui.drawing.looks import Look
-from lowdim.gui.drawing.paths import Steps
+from lowdim.gui.drawing.colours.looks import Look
+from lowdim.gui.drawing.marks.paths import Steps
+from lowdim.gui.drawing.naming.group_names import group_hearts
 
 
 def shown(user):

@@ -10,7 +10,7 @@ from lowdim.engine import embed, sample, save_project
 from lowdim.engine.saving.project import Project, write_project
 from lowdim.gui.commands import running
 from lowdim.gui.dialogs.sweep import SweepDialog
-from lowdim.gui.drawing.thumbnail import thumbnail
+from lowdim.gui.drawing.screen.thumbnail import thumbnail
 from lowdim.gui.views import gallery
 
 

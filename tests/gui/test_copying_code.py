@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from lowdim.engine import load
 from lowdim.gui import cli
-from lowdim.gui.drawing.figure import figure_bytes
+from lowdim.gui.drawing.printing.figure import figure_bytes
 from lowdim.gui.widgets.theme import theme
 
 PROGRAM = "import sys; from lowdim.gui.cli import main; sys.exit(main())"

@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
 
 from lowdim.engine import embed, save_project
-from lowdim.gui.drawing.marks import Areas, Texts, Vectors
+from lowdim.gui.drawing.marks.basic import Areas, Texts, Vectors
 
 
 def test_two_points_show_the_path_along_the_graph(user):

@@ -16,7 +16,7 @@ from scipy import ndimage
 from lowdim.engine import load, sample
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.gui.dialogs.figure import FigureDialog
-from lowdim.gui.drawing.figure import save_figure
+from lowdim.gui.drawing.printing.figure import save_figure
 from lowdim.gui.drawing.printing.settings import FigureSettings
 
 AWKWARD = ["a<b&c", "<b>x</b>", 'q"r,s', "Ünï 水", "=1+1", "two\nlines"]

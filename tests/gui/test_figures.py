@@ -22,15 +22,15 @@ from lowdim.engine.core.exhibits import Chart
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.gui.drawing.arrangement import Panels
 from lowdim.gui.drawing.camera import Camera
-from lowdim.gui.drawing.colouring import Style, colouring_of, plain_colouring
-from lowdim.gui.drawing.figure import figure_bytes, print_file, save_figure
+from lowdim.gui.drawing.colours.colouring import Style, colouring_of, plain_colouring
 from lowdim.gui.drawing.graphs import chart_graph
+from lowdim.gui.drawing.printing.figure import figure_bytes, print_file, save_figure
 from lowdim.gui.drawing.printing.graphs import graph_drawing
 from lowdim.gui.drawing.printing.maps import map_drawing, scene_drawing
 from lowdim.gui.drawing.printing.settings import PRESETS, FigureSettings
-from lowdim.gui.drawing.scene import Scene
+from lowdim.gui.drawing.scenes.scene import Scene
+from lowdim.gui.drawing.scenes.staging import Staging
 from lowdim.gui.drawing.shepard import shepard_graph
-from lowdim.gui.drawing.staging import Staging
 
 pytestmark = pytest.mark.usefixtures("qapp")
 COLUMN = FigureSettings(**PRESETS["One column"])

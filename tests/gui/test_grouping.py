@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowdim.engine.data.dataset import Dataset
-from lowdim.gui.drawing.grouping import grouped, grouping_of, ranks_of
-from lowdim.gui.drawing.looks import Look
+from lowdim.gui.drawing.colours.grouping import grouped, grouping_of, ranks_of
+from lowdim.gui.drawing.colours.looks import Look
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from lowdim.engine import fit_variables, group_test, load
 from lowdim.engine.runtime.progress import report
 from lowdim.engine.statistics import groups
-from lowdim.gui.drawing.marks import Texts, Vectors
+from lowdim.gui.drawing.marks.basic import Texts, Vectors
 
 TREATMENT = "<b>diet</b> & co"
 

@@ -8,15 +8,15 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 from scipy import ndimage
 
-from lowdim.gui.drawing import picture
 from lowdim.gui.drawing.camera import Bounds, Camera
-from lowdim.gui.drawing.colouring import Colouring, Style
-from lowdim.gui.drawing.figure import figure_image, pillow_image
-from lowdim.gui.drawing.picture import Picture
+from lowdim.gui.drawing.colours.colouring import Colouring, Style
+from lowdim.gui.drawing.printing.figure import figure_image, pillow_image
 from lowdim.gui.drawing.printing.maps import scene_drawing
 from lowdim.gui.drawing.printing.settings import FigureSettings
-from lowdim.gui.drawing.scene import Scene
-from lowdim.gui.drawing.support import opengl_works
+from lowdim.gui.drawing.scenes.scene import Scene
+from lowdim.gui.drawing.screen import picture
+from lowdim.gui.drawing.screen.opengl_support import opengl_works
+from lowdim.gui.drawing.screen.picture import Picture
 from lowdim.gui.widgets.theme import DARK, LIGHT, rgb, theme
 
 ORANGE, BLUE = (255, 169, 14), (0, 60, 255)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from lowdim.gui.drawing.palettes import BLANK_GREY, PALETTES, USUAL_PALETTE, group_colours
+from lowdim.gui.drawing.colours.palettes import BLANK_GREY, PALETTES, USUAL_PALETTE, group_colours
 from lowdim.gui.widgets.theme import DARK, LIGHT, rgb
 
 TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])

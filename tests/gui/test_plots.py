@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPicture
 
 from lowdim.engine.core.exhibits import Chart
 from lowdim.gui.drawing.graphs import chart_graph
-from lowdim.gui.drawing.plots import Plot
+from lowdim.gui.drawing.screen.plots import Plot
 
 
 def labels(chart, width, height, is_log):

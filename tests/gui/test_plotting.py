@@ -16,8 +16,8 @@ from lowdim.engine.core.exhibits import Arrows, Cells, Links, Net
 from lowdim.gui import plot
 from lowdim.gui.cli import main
 from lowdim.gui.drawing.animation.settings import Motion
-from lowdim.gui.drawing.figure import print_file
-from lowdim.gui.drawing.palettes import PALETTES
+from lowdim.gui.drawing.colours.palettes import PALETTES
+from lowdim.gui.drawing.printing.figure import print_file
 from lowdim.gui.drawing.printing.maps import map_drawing
 from lowdim.gui.drawing.printing.settings import PRESETS, Fact, LegendPlace
 from lowdim.gui.plotting.options import EXHIBITS, OPTIONS, word_for

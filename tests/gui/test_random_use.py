@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from lowdim.engine import Dataset, Embedding, sample
-from lowdim.gui.drawing.tools import Tool
-from lowdim.gui.drawing.variables import BY_ERROR, BY_NOTHING
+from lowdim.gui.drawing.colours.variables import BY_ERROR, BY_NOTHING
+from lowdim.gui.drawing.screen.tools import Tool
 from lowdim.gui.tasks.jobs import Job
 from lowdim.gui.widgets.theme import theme
 

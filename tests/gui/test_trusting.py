@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QFileDialog
 
 from lowdim.engine import score, stability
-from lowdim.gui.drawing.regions import ELLIPSES, MEANS, Ellipses
-from lowdim.gui.drawing.variables import BY_ERROR
+from lowdim.gui.drawing.colours.variables import BY_ERROR
+from lowdim.gui.drawing.scenes.regions import ELLIPSES, MEANS, Ellipses
 
 
 def test_quality_errors_and_shepard_describe_the_map(user):

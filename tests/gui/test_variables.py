@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QColorDialog, QLineEdit
 from scipy import sparse
 
 from lowdim.engine.data.dataset import Dataset
-from lowdim.gui.drawing.colouring import Style, colouring_from, colouring_of
-from lowdim.gui.drawing.figure import figure_bytes
-from lowdim.gui.drawing.legend import colouring_sections
-from lowdim.gui.drawing.legend_layout import legend_across
-from lowdim.gui.drawing.looks import Look
+from lowdim.gui.drawing.colours.colouring import Style, colouring_from, colouring_of
+from lowdim.gui.drawing.colours.looks import Look
+from lowdim.gui.drawing.colours.source import Source
+from lowdim.gui.drawing.legends.entries import colouring_sections
+from lowdim.gui.drawing.legends.layout import legend_across
+from lowdim.gui.drawing.printing.figure import figure_bytes
 from lowdim.gui.drawing.printing.settings import FigureSettings
-from lowdim.gui.drawing.source import Source
 from lowdim.gui.panels.group_cells import parts
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QTabWidget
 
 from ....engine.errors import LowdimError
-from ...drawing.figure import Drawing, Printed, figure_size, names_note, print_image
+from ...drawing.printing.figure import Drawing, Printed, figure_size, names_note, print_image
 from ...drawing.printing.settings import FigureSettings
 from ...model.model import Model
 from ...tasks.jobs import Jobs

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ...drawing.layers import layer_states
+from ...drawing.scenes.layers import layer_states
 from ...model.model import Model
 from ...widgets.builders import caption, clear_layout, column, form_layout
 from ..appearance import add_style_fields

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from ...drawing.camera import Projection
-from ...drawing.group_names import group_key
+from ...drawing.naming.group_names import group_key
 from ...model.arranging import Arranging
 from ...model.view_state import Viewing
 from ...widgets.builders import button, column, configured, label, row

@@ -16,9 +16,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...drawing.camera import Name
-from ...drawing.figure import Printed
 from ...drawing.lettering import write
 from ...drawing.naming.names import name_at, offset_of
+from ...drawing.printing.figure import Printed
 from ...drawing.printing.settings import FigureSettings
 from ...widgets.builders import add_action, caption
 from ...widgets.theme import PRINT, faded, theme

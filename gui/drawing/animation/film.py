@@ -12,14 +12,14 @@ from ....engine.core.registry import method_of
 from ....engine.geometry.unrolling import Unrolling
 from ....engine.wording import readable
 from ..camera import Bounds, Camera, Projection
-from ..data_axes import DataAxes
-from ..figure import Drawing, Printed, print_image
 from ..frames import Snapshot
-from ..layers import GROUP_NAMES, NAMES, ROOMY_NAMES, original_scene
 from ..naming.names import offset_of
+from ..printing.figure import Drawing, Printed, print_image
 from ..printing.maps import map_drawing, scene_drawing
 from ..printing.settings import MM_PER_INCH, FigureSettings
-from ..staging import Staging
+from ..scenes.data_axes import DataAxes
+from ..scenes.layers import GROUP_NAMES, NAMES, ROOMY_NAMES, original_scene
+from ..scenes.staging import Staging
 from .forming import Forming
 from .layout import Picture, Trace
 from .settings import FilmSettings, Motion

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygon
 from ....engine.arrays import Array
 from ...widgets.theme import PRINT, faded
 from ..camera import Projection
-from ..figure import Drawing
+from ..printing.figure import Drawing
 from ..printing.settings import FigureSettings
 
 _MOST_STEPS = 400

@@ -12,9 +12,9 @@ from ....engine.arrays import Array
 from ....engine.wording import counted
 from ...widgets.theme import Colours, faded
 from ..camera import Name, Projection
-from ..group_names import group_key
-from ..marks import Areas, Texts, Vectors
-from ..paths import Steps
+from ..marks.basic import Areas, Texts, Vectors
+from ..marks.paths import Steps
+from .group_names import group_key
 from .placing import place_names
 from .spots import Ground, leaders_to
 

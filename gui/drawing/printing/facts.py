@@ -9,7 +9,7 @@ from ....engine.statistics.findings import current
 from ....engine.statistics.group_wording import GROUP_TEST, p_text
 from ....engine.wording import readable
 from ..frames import Snapshot
-from ..staging import Staging
+from ..scenes.staging import Staging
 from .settings import Fact
 
 

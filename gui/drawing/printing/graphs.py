@@ -14,7 +14,7 @@ from ....engine.arrays import Array
 from ...widgets.theme import PRINT
 from ..camera import Projection
 from ..graphs import BAR_WIDTH, Bars, Curve, Density, Dots, Graph, Rule, Series
-from ..legend import Section, stroke_entry
+from ..legends.entries import Section, stroke_entry
 from ..lettering import wrapped
 from ..ticks import tick_choices, tick_texts
 from .drawing import Drawing

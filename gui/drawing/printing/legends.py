@@ -7,8 +7,8 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from ...widgets.theme import PRINT, faded
-from ..legend import Section
-from ..legend_layout import Legend, legend_across, legend_down
+from ..legends.entries import Section
+from ..legends.layout import Legend, legend_across, legend_down
 from .settings import FigureSettings, LegendPlace
 
 _GAP = 10

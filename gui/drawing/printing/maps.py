@@ -11,15 +11,15 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from ..camera import Bounds, Camera, Projection
+from ..colours.keys import Group, GroupKey
+from ..colours.palettes import BLANK_GREY
 from ..frames import Snapshot
-from ..keys import Group, GroupKey
-from ..layers import map_scene
-from ..legend import Section, colouring_sections, marker_entry, stroke_entry
-from ..markers import HOLLOW, SELECTED
-from ..marks import titled_strokes
-from ..palettes import BLANK_GREY
-from ..scene import Scene
-from ..staging import Staging
+from ..legends.entries import Section, colouring_sections, marker_entry, stroke_entry
+from ..marks.basic import titled_strokes
+from ..points.markers import HOLLOW, SELECTED
+from ..scenes.layers import map_scene
+from ..scenes.scene import Scene
+from ..scenes.staging import Staging
 from .drawing import Drawing
 from .facts import facts_of
 from .grid import Grid, grid_height

@@ -11,12 +11,12 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter
 
 from ....engine.runtime.progress import report
 from ...widgets.theme import PRINT, Colours
-from ..axes import round_step, ticks_between
 from ..camera import Bounds, Camera, Projection
 from ..lettering import bold, wrapped, write
-from ..marks import Texts
-from ..points import Sprites, paint_pixels, paint_vectors
-from ..scene import Scene
+from ..marks.basic import Texts
+from ..points.sprites import Sprites, paint_pixels, paint_vectors
+from ..scenes.axes import round_step, ticks_between
+from ..scenes.scene import Scene
 from ..ticks import tick_texts
 from .frame import Frame, Ticks
 from .settings import MM_PER_INCH, FigureSettings

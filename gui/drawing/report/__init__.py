@@ -10,13 +10,13 @@ from ....engine.saving.report import Figures, save_report
 from ....engine.saving.report.findings import Findings
 from ....engine.saving.report.markup import Figure
 from ..camera import Camera
-from ..figure import figure_bytes, print_file
 from ..frames import Snapshot
-from ..layers import map_scene
+from ..printing.figure import figure_bytes, print_file
 from ..printing.graphs import graph_drawing
 from ..printing.maps import map_drawing
 from ..printing.settings import FigureSettings
-from ..staging import Staging
+from ..scenes.layers import map_scene
+from ..scenes.staging import Staging
 from .captions import map_caption
 from .charts import quality_graphs
 from .explorer import explorer_html

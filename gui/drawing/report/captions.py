@@ -11,13 +11,13 @@ from ....engine.statistics.group_wording import distances_in_words
 from ....engine.statistics.resampling.ellipses import LEVEL
 from ....engine.statistics.species import species_title
 from ....engine.wording import counted, joined
-from ..fitted import FITS, ONLY_SIGNIFICANT, species_of
-from ..keys import QuantityKey
-from ..layers import layer_states
-from ..marks import Areas, Rings, Texts, Vectors
-from ..regions import ELLIPSES, HULLS, MEANS, REFITS, Ellipses
-from ..scene import Scene
-from ..staging import Staging
+from ..colours.keys import QuantityKey
+from ..marks.basic import Areas, Rings, Texts, Vectors
+from ..scenes.fitted import FITS, ONLY_SIGNIFICANT, species_of
+from ..scenes.layers import layer_states
+from ..scenes.regions import ELLIPSES, HULLS, MEANS, REFITS, Ellipses
+from ..scenes.scene import Scene
+from ..scenes.staging import Staging
 
 _REGIONS = {
     ELLIPSES: f"Solid ellipses hold {LEVEL:.0%} of each group's rows, if it is normally spread.",

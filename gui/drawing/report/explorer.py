@@ -8,14 +8,14 @@ import numpy as np
 from ....engine.arrays import Array
 from ....engine.wording import readable
 from ..camera import Camera
-from ..emphasis import heights_of
-from ..keys import SHAPE_COUNT, GroupKey, Key, size_at
-from ..looks import look_of
-from ..markers import corners_of
-from ..palettes import BLANK_GREY
-from ..scene import Scene
-from ..staging import Staging
-from ..variables import values_of
+from ..colours.keys import SHAPE_COUNT, GroupKey, Key, size_at
+from ..colours.looks import look_of
+from ..colours.palettes import BLANK_GREY
+from ..colours.variables import values_of
+from ..points.emphasis import heights_of
+from ..points.markers import corners_of
+from ..scenes.scene import Scene
+from ..scenes.staging import Staging
 from .live_marks import LiveMarks
 from .packing import Packed, brief, hex_colour, in_chunks, packed, packed_codes, script_json
 

@@ -10,13 +10,23 @@ from PySide6.QtCore import QRectF
 from ....engine.arrays import Array
 from ...widgets.theme import PRINT
 from ..camera import Camera
-from ..group_names import GroupNames, group_hearts, group_key
-from ..marks import MOST_LINES, Areas, Lines, Mark, Rings, Stroke, Texts, Vectors, titled_strokes
-from ..panels import PanelGrid
-from ..paths import Steps
-from ..regions import Ellipses
-from ..scene import Scene
-from ..staging import Staging
+from ..marks.basic import (
+    MOST_LINES,
+    Areas,
+    Lines,
+    Mark,
+    Rings,
+    Stroke,
+    Texts,
+    Vectors,
+    titled_strokes,
+)
+from ..marks.panels import PanelGrid
+from ..marks.paths import Steps
+from ..naming.group_names import GroupNames, group_hearts, group_key
+from ..scenes.regions import Ellipses
+from ..scenes.scene import Scene
+from ..scenes.staging import Staging
 from .packing import brief, hex_colour
 
 Shape = dict[str, Any]

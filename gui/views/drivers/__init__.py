@@ -20,8 +20,15 @@ from ....engine.statistics.fitting import (
 from ....engine.statistics.shuffles import LEVEL
 from ....engine.statistics.species import species_title, table_of_species
 from ....engine.statistics.terms import names_title
-from ...drawing.fitted import FITS, ONLY_SIGNIFICANT, fitted_layers, species_of, term_of, weights_of
-from ...drawing.variables import Variable
+from ...drawing.colours.variables import Variable
+from ...drawing.scenes.fitted import (
+    FITS,
+    ONLY_SIGNIFICANT,
+    fitted_layers,
+    species_of,
+    term_of,
+    weights_of,
+)
 from ...model.model import Model
 from ...pane import View
 from ...tasks.inquiry import Inquiry, SaveTable

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QTableView
 from ....engine.statistics.fitting import VariableFit
 from ....engine.statistics.group_wording import p_text
 from ....engine.statistics.shuffles import LEVEL
-from ...drawing.variables import Variable
+from ...drawing.colours.variables import Variable
 from ...widgets.builders import configured, tooltip
 from ...widgets.matching import ranked_matches
 from ...widgets.theme import theme

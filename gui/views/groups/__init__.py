@@ -14,7 +14,7 @@ from ....engine.statistics.group_wording import GROUP_TEST, table_of_test
 from ....engine.statistics.groups import GroupTest
 from ....engine.statistics.terms import coded_variables, names_title
 from ....engine.wording import counted, listed
-from ...drawing.variables import telling_label
+from ...drawing.colours.variables import telling_label
 from ...model.model import Model
 from ...pane import View
 from ...tasks.inquiry import Inquiry, SaveTable

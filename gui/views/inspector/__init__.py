@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QScrollArea
 
 from ....engine.wording import counted
-from ...drawing.line_list import keep_room_for_scroll_bar
+from ...drawing.cards.line_list import keep_room_for_scroll_bar
 from ...model.cards import Describer
 from ...model.model import Model
 from ...model.relabelling import LabelEditor

@@ -18,8 +18,8 @@ from ....engine.quality.selections import (
     telling_words,
 )
 from ....engine.wording import readable
-from ...drawing.likeness import Curves, Likeness
-from ...drawing.lines import Line
+from ...drawing.cards.likeness import Curves, Likeness
+from ...drawing.cards.lines import Line
 from ...model.cards import Describer, distances_on_show, percent
 from ...pane import View
 from ...widgets.builders import button, label, tooltip

@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 from ....engine.arrays import Array
 from ....engine.data.dataset import Dataset
 from ....engine.wording import counted, readable
-from ...drawing.grouping import Grouping, grouping_of
-from ...drawing.line_list import LineList
-from ...drawing.lines import Line
-from ...drawing.looks import Looks
+from ...drawing.cards.line_list import LineList
+from ...drawing.cards.lines import Line
+from ...drawing.colours.grouping import Grouping, grouping_of
+from ...drawing.colours.looks import Looks
 from ...model.cards import BLANK, Describer, percent
 from ...model.relabelling import LabelEditor
 from ...pane import View

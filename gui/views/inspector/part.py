@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from ....engine.arrays import Array
 from ....engine.errors import LowdimError
-from ...drawing.likeness import Likeness, paint_likeness
-from ...drawing.line_list import LineList
-from ...drawing.scene import small_font
+from ...drawing.cards.likeness import Likeness, paint_likeness
+from ...drawing.cards.line_list import LineList
+from ...drawing.scenes.scene import small_font
 from ...model.cards import Describer
 from ...pane import View
 from ...widgets.builders import column, elided_label, row

@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from ....engine.preparing.prepare import Prepared
 from ....engine.statistics.odd_labels import OddLabels
-from ...drawing.likeness import paint_likeness
-from ...drawing.line_list import PaintedList, keep_room_for_scroll_bar
-from ...drawing.lines import Line, paint_line
+from ...drawing.cards.likeness import paint_likeness
+from ...drawing.cards.line_list import PaintedList, keep_room_for_scroll_bar
+from ...drawing.cards.lines import Line, paint_line
 from ...model.cards import Describer, percent
 from ...widgets.theme import theme
 

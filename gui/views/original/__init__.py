@@ -10,12 +10,12 @@ from ....engine.arrays import Array
 from ....engine.core.exhibits import Links, Net
 from ....engine.geometry.unrolling import Unrolling
 from ...drawing.camera import Bounds
-from ...drawing.data_axes import USUAL, DataAxes, known_picks, picked_axes, usual_axes
-from ...drawing.figure import Drawing
-from ...drawing.layers import original_scene
-from ...drawing.points import FLUID_ROWS
+from ...drawing.points.sprites import FLUID_ROWS
+from ...drawing.printing.figure import Drawing
 from ...drawing.printing.maps import scene_drawing
-from ...drawing.scene import Scene
+from ...drawing.scenes.data_axes import USUAL, DataAxes, known_picks, picked_axes, usual_axes
+from ...drawing.scenes.layers import original_scene
+from ...drawing.scenes.scene import Scene
 from ...model.model import Model
 from ...pane import View
 from ...tasks.jobs import Jobs

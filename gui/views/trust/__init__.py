@@ -7,9 +7,9 @@ from ....engine.core.exhibits import Chart
 from ....engine.errors import LowdimError
 from ....engine.statistics.resampling.shuffled import Baseline, baseline_among, shuffles
 from ....engine.wording import counted
-from ...drawing.figure import Drawing
 from ...drawing.graphs import chart_graph
-from ...drawing.plots import Plot
+from ...drawing.printing.figure import Drawing
+from ...drawing.screen.plots import Plot
 from ...model.model import Model
 from ...model.runs import RunRecord
 from ...pane import View

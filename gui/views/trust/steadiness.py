@@ -10,7 +10,7 @@ from ....engine.core.embedding import Embedding
 from ....engine.errors import LowdimError
 from ....engine.statistics.resampling.schemes import By
 from ....engine.statistics.resampling.uncertainty import Stability, refits, stability_among
-from ...drawing.regions import REFITS
+from ...drawing.scenes.regions import REFITS
 from ...model.model import Model
 from ...tasks.inquiry import SaveTable
 from ...tasks.jobs import Jobs

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ...drawing.regions import ELLIPSES, MEANS, REFITS, objection_to_means, region_layers
+from ...drawing.scenes.regions import ELLIPSES, MEANS, REFITS, objection_to_means, region_layers
 from ...model.model import Model
 from ...widgets.builders import row, tooltip
 

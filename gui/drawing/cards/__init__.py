@@ -1,0 +1,1 @@
+"""Showing a row by its values and its picture: on a card, or in a list."""

@@ -1,0 +1,1 @@
+"""From variables to each row's colour, shape and size."""

@@ -1,0 +1,1 @@
+"""What a legend says, and how it is laid out."""

@@ -1,0 +1,1 @@
+"""Painting points: one by one, or as a crowd."""

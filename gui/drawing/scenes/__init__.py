@@ -1,0 +1,1 @@
+"""A `Scene` of points and marks, and how it is made from a map and all that is on show."""

@@ -1,0 +1,1 @@
+"""The widgets that show scenes and graphs in the window."""
