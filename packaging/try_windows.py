@@ -72,14 +72,14 @@ class Trial:
         # Wine 8 looks only at the whole machine's file types, and not at the user's.
         classes = (rf"{root}\Software\Classes" for root in ("HKCU", "HKLM"))
         self.output("reg", "copy", *classes, "/s", "/f")
-        self.wine.start("start", project, stdout=subprocess.DEVNULL).communicate()
+        window = self.wine.start("start", "/wait", project, stdout=subprocess.DEVNULL)
         photograph_window(r"\.lowdim.*Lowdim", RESULTS / "6-double-click.png")
         with suppress(subprocess.CalledProcessError):
             self.setup()
             raise AssertionError("it installed over a running Lowdim")
         print("It opened, and the installer left it alone while it ran")
         self.wine.run("taskkill", "/im", "Lowdim.exe")
-        wait_for(lambda: "Lowdim.exe" not in self.output("wmic", "process", "get", "name"), "it")
+        window.communicate(timeout=120)
 
     def upgrade(self) -> None:
         step("Install over it")
