@@ -78,6 +78,16 @@ def _without_zeros(number: str) -> str:
     return number.rstrip("0").rstrip(".") if "." in number else number
 
 
+def percent(share: float) -> str:
+    """'37%', '99.2%', 'under 0.1%'. Only none is 0%, and only all is 100%."""
+    if 1e-9 < share < 0.0005:
+        return "under 0.1%"
+    if 0.9995 <= share < 1 - 1e-9:
+        return "over 99.9%"
+    is_near_an_end = 0.0005 <= min(share, 1 - share) < 0.02
+    return f"{share:.1%}" if is_near_an_end else f"{share:z.0%}"
+
+
 def duration(seconds: float) -> str:
     """'4 ms', '0.25 s', '12 s', '3 min 5 s', '1 h 20 min'."""
     if not math.isfinite(seconds):

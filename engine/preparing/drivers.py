@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array, Table, dense, is_sparse, stored
 from ..data.summaries import empty_counts, row_totals
+from ..wording import percent
 from .columns import variances
 from .filters import without
 from .findings import Finding
@@ -62,7 +63,7 @@ def _outlier(prepared: Prepared, coords: Array, rows: Array) -> Finding | None:
         return None
     data, row = prepared.data, int(rows[farthest])
     name = f"row {row + 1}" if data.names[row] == str(row + 1) else f'"{data.names[row]}"'
-    text = f"One outlier, {name}, explains {_percent(share)} of this map."
+    text = f"One outlier, {name}, explains {percent(share)} of this map."
     return Finding(text, "Leave it out", without(data, row))
 
 
@@ -81,7 +82,7 @@ def _column(prepared: Prepared, rows: Array) -> Finding | None:
     if share <= _MOST_FOR_A_COLUMN:
         return None
     name = prepared.columns[int(spreads.argmax())]
-    text = f'One column, "{name}", explains {_percent(share)} of this map.'
+    text = f'One column, "{name}", explains {percent(share)} of this map.'
     if recipe.metric in ECOLOGICAL_METRICS:
         return Finding(text, "Take fourth roots", "fourth-root")
     return Finding(text, "Standardise the columns", "standardise")
@@ -91,7 +92,7 @@ def _empty_cells(table: Table, coords: Array) -> Finding | None:
     counts = empty_counts(table)
     if (share := _explained(coords, counts)) <= _MOST:
         return None
-    text = f"The number of empty cells in each row explains {_percent(share)} of this map."
+    text = f"The number of empty cells in each row explains {percent(share)} of this map."
     most = int(np.median(counts))
     if most == counts.max():
         most = int(counts[counts < most].max())
@@ -107,7 +108,7 @@ def _undetected(prepared: Prepared, table: Table, coords: Array) -> Finding | No
     share = _explained(coords, zeros.sum(axis=1))
     if share <= _MOST or np.count_nonzero(~zeros.any(axis=0)) < _MANY_COLUMNS:
         return None
-    text = f"The number of undetected values (zeros) explains {_percent(share)} of this map."
+    text = f"The number of undetected values (zeros) explains {percent(share)} of this map."
     return Finding(text, "Keep the columns found in every row", "min-prevalence=100%")
 
 
@@ -126,7 +127,7 @@ def _totals(prepared: Prepared, table: Table, coords: Array) -> Finding | None:
     logs = np.log(totals + np.median(totals[totals > 0]) / 100)
     if (share := max(_explained(coords, totals), _explained(coords, logs))) <= _MOST:
         return None
-    text = f"Row totals explain {_percent(share)} of this map."
+    text = f"Row totals explain {percent(share)} of this map."
     if not _EVENING & set(recipe.steps):
         return Finding(text, "Make the totals equal", "equal-totals")
     least = float(f"{np.median(totals) / 2:.2g}")
@@ -143,7 +144,3 @@ def _explained(coords: Array, values: Array) -> float:
     values, offsets = values / np.abs(values).max(), offsets / np.abs(offsets).max()
     share = np.sum((values @ offsets) ** 2) / (values @ values) / np.sum(offsets**2)
     return float(1 - (1 - share) * (len(values) - 1) / (len(values) - 2))
-
-
-def _percent(share: float) -> str:
-    return "over 99%" if share > 0.99 else f"{share:.0%}"

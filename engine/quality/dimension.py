@@ -17,8 +17,7 @@ from ..geometry.sheets.tangent_planes import find_sheet
 from ..geometry.space import Space
 from ..preparing.prepare import Prepared
 from ..runtime.threads import serial_blas
-from ..wording import counted
-from .measures import percent
+from ..wording import counted, percent
 
 _ROWS = 3_000
 _LEAST_ROWS = 8

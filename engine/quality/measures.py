@@ -8,7 +8,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Literal
 
-from ..wording import readable
+from ..wording import percent, readable
 
 Grade = Literal["good", "fair", "poor"]
 
@@ -18,15 +18,6 @@ class Verdict:
     grade: Grade
     brief: str  # a few words
     text: str
-
-
-def percent(share: float) -> str:
-    """Never rounded to all or to nothing, unless it is."""
-    if 1e-9 < share < 0.0005:
-        return "under 0.1%"
-    if 0.9995 <= share < 1 - 1e-9:
-        return "over 99.9%"
-    return f"{share:.1%}" if 0.0005 <= min(share, 1 - share) < 0.02 else f"{abs(share):.0%}"
 
 
 @dataclass(frozen=True)

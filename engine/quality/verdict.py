@@ -13,10 +13,10 @@ import numpy as np
 from ..core.embedding import Embedding
 from ..core.registry import method_of
 from ..runtime.threads import serial_blas
-from ..wording import counted
+from ..wording import counted, percent
 from .assess import USUAL_K, Assessment, assess
 from .fidelity import Fidelity, Nearness, bulk_width
-from .measures import Grade, Verdict, percent
+from .measures import Grade, Verdict
 
 _ADVERBS: dict[Grade, str] = {"good": "well", "fair": "roughly", "poor": "poorly"}
 _EXACT = 0.005

@@ -177,11 +177,6 @@ def value_text(value: float, digits: int = 6) -> str:
     return f"{value:.0f}" if is_whole else readable(float(value), digits)
 
 
-def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    return "<1%" if 0 < share < 0.01 else f"{min(share, 0.99) if share < 1 - 1e-9 else 1:.0%}"
-
-
 def distances_on_show(session: Session) -> Prepared | None:
     """Those that the map was made from, or before there is one those that the steps give."""
     prepared = session.result.fit.prepared if session.result else session.prepared

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lowdim.engine.wording import duration, readable
+from lowdim.engine.wording import duration, percent, readable
 
 
 @given(st.floats(1e-5, 1e11), st.sampled_from([1, -1]), st.integers(1, 6), st.booleans())
@@ -25,3 +25,9 @@ def test_very_small_numbers_and_times_are_written_out():
         "3 min 5 s",
         "1 h 20 min",
     ]
+
+
+def test_only_none_is_0_percent_and_only_all_is_100():
+    shares = [-1e-12, 1e-6, 0.004, 0.374, 0.996, 0.99999, 1]
+    expected = ["0%", "under 0.1%", "0.4%", "37%", "99.6%", "over 99.9%", "100%"]
+    assert list(map(percent, shares)) == expected

@@ -14,9 +14,9 @@ from ...core.embedding import Embedding
 from ...core.registry import Aim, find_method, method_of
 from ...preparing.prepare import Prepared
 from ...quality.assess import assess
-from ...quality.measures import MEASURES, percent
+from ...quality.measures import MEASURES
 from ...quality.verdict import variance_held
-from ...wording import counted, readable
+from ...wording import counted, percent, readable
 from .refitting import Refitter, repeated, seed_from
 from .shuffling import shuffler
 

@@ -14,10 +14,9 @@ from ...core.embedding import Embedding
 from ...data.dataset import Dataset
 from ...data.tabular import Columns, Tabular, axis_columns, label_columns
 from ...geometry.alignment import aligned
-from ...quality.measures import percent
 from ...records import NOT_STORED, fields_of
 from ...runtime.threads import in_parallel, serial_blas, spans
-from ...wording import counted
+from ...wording import counted, percent
 from .ellipses import LEVEL, bound
 from .refitting import Refitter, repeated, seed_from
 from .schemes import By, choose_scheme

@@ -17,10 +17,10 @@ from ....engine.quality.selections import (
     mean_row,
     telling_words,
 )
-from ....engine.wording import readable
+from ....engine.wording import percent, readable
 from ...drawing.cards.likeness import Curves, Likeness
 from ...drawing.cards.lines import Line
-from ...model.cards import Describer, distances_on_show, percent
+from ...model.cards import Describer, distances_on_show
 from ...pane import View
 from ...widgets.builders import button, label, tooltip
 from ...widgets.theme import theme

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor
 
 from ....engine.arrays import Array
 from ....engine.data.dataset import Dataset
-from ....engine.wording import counted, readable
+from ....engine.wording import counted, percent, readable
 from ...drawing.cards.line_list import LineList
 from ...drawing.cards.lines import Line
 from ...drawing.colours.grouping import Grouping, grouping_of
 from ...drawing.colours.looks import Looks
-from ...model.cards import BLANK, Describer, percent
+from ...model.cards import BLANK, Describer
 from ...model.relabelling import LabelEditor
 from ...pane import View
 from ...widgets.builders import button

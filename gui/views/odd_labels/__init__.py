@@ -8,8 +8,8 @@ from ....engine.data.edits import edited_rows
 from ....engine.errors import LowdimError
 from ....engine.preparing.prepare import Prepared
 from ....engine.statistics.odd_labels import odd_labels_in
-from ....engine.wording import counted
-from ...model.cards import Describer, distances_on_show, percent
+from ....engine.wording import counted, percent
+from ...model.cards import Describer, distances_on_show
 from ...model.model import Model
 from ...model.relabelling import LabelEditor
 from ...pane import View

@@ -8,10 +8,11 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
 from ....engine.preparing.prepare import Prepared
 from ....engine.statistics.odd_labels import OddLabels
+from ....engine.wording import percent
 from ...drawing.cards.likeness import paint_likeness
 from ...drawing.cards.line_list import PaintedList, keep_room_for_scroll_bar
 from ...drawing.cards.lines import Line, paint_line
-from ...model.cards import Describer, percent
+from ...model.cards import Describer
 from ...widgets.theme import theme
 
 MOST_LISTED = 5_000
