@@ -70,6 +70,8 @@ def test_inspect_methods_score_sweep_and_compare_speak_json(table, capsys):
         ("embed t.csv --out t.csv", "replace the input"),
         ("embed t.csv --out nowhere/map.csv", "Cannot write"),
         ("embed t.csv --out ~nobody-at-all/map.csv", "Cannot write"),
+        ("trust absent.csv --out nowhere/radii.csv", "no folder"),
+        ("cluster t.csv --gaps-out t.csv", "replace the input"),
         ("embed ~$t.csv", "~$t.csv"),
         ("embed sample:iris --labels t.csv --out t.csv", "--labels"),
         ("embed t.csv --method pca --metric gower --category knid", '"knid"'),
@@ -172,6 +174,19 @@ def test_a_project_given_as_a_map_is_its_last_run(table, capsys):
         assert json.loads(capsys.readouterr().out) == score(data, result)
     main(["embed", table, "--start-map", "p.lowdim", "--iterations", "2", "--out", "m.npy"])
     assert_array_equal(np.load("m.npy"), embed(data, start=result.coords, iterations=2).coords)
+
+
+@pytest.mark.parametrize("command", ["embed", "cluster", "trust"])
+@pytest.mark.parametrize("source", ["wide.csv", "wide.lowdim"])
+def test_the_step_transpose_names_the_output_by_the_columns(table, capsys, command, source):
+    titles = [f"trait {letter}" for letter in "abcdefghijkl"]
+    values = np.random.default_rng(0).normal(size=(20, 12))
+    np.savetxt("wide.csv", values, delimiter=",", header=",".join(titles), comments="")
+    save_project("wide.lowdim", data := load("wide.csv"), [embed(data, "pca")])
+
+    assert main([command, source, "--step", "transpose", "--out", "out.csv"]) == 0
+    assert [line.split(",")[0] for line in Path("out.csv").read_text().splitlines()[1:]] == titles
+    assert main([command, source, "--step", "transpose", "--out", source]) == 2
 
 
 def test_a_stored_run_is_remade_with_a_change(table):

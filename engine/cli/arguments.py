@@ -2,18 +2,28 @@
 
 import argparse
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.parameters import Parameter, spelled
 from ..data.dataset import Dataset
 from ..errors import LowdimError
-from ..saving.files import is_project
+from ..preparing.step_list import STEP_TYPES, TRANSPOSE
+from ..runtime.paths import real
+from ..saving.files import (
+    PROJECT_SUFFIX,
+    TABLE_FORMATS,
+    is_project,
+    require_format,
+    require_no_input,
+)
 
 if TYPE_CHECKING:
     from ..core.registry import Method
     from ..saving.project import Project
 
+TABLE_OR_PROJECT = TABLE_FORMATS | {PROJECT_SUFFIX: "Project"}
 _READING = {
     "sheet": "the sheet or array to read",
     "header": "the line that has the column names, from 1; 0 for none",
@@ -51,8 +61,32 @@ def add_source(parser: Parser) -> None:
     )
 
 
-def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
-    """The data, and the project if it is in one."""
+def check_output(path: str | None, formats: Mapping[str, str]) -> None:
+    """Refuse a file that could not be written, before the work that would fill it."""
+    if not path:
+        return
+    require_format(path, formats)
+    if not (folder := real(path).parent).is_dir():
+        raise LowdimError(f'Cannot write "{path}": there is no folder "{folder}".')
+
+
+def read_source(args: argparse.Namespace, *outputs: str | None) -> "tuple[Dataset, Project | None]":
+    """The rows to work on, and the project if they are in one. No output may replace an input."""
+    data, project = _read(args)
+    if TRANSPOSE in (getattr(args, "steps", None) or ()):
+        from ..reading.orientation import oriented
+
+        turned = oriented(data, True)
+        if project and turned is not data:
+            # The project's runs are of other rows, so it is only an input.
+            turned, project = replace(turned, inputs=(*turned.inputs, Path(args.file))), None
+        data = turned
+    for output in filter(None, outputs):
+        require_no_input(output, data.inputs)
+    return data, project
+
+
+def _read(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
     options = {name: getattr(args, name) for name in (*_READING, "transpose")}
     is_sample = args.file.startswith("sample:") and not Path(args.file).exists()
     given = [name for name, value in (options | {"role": args.role}).items() if value is not None]
@@ -62,16 +96,7 @@ def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
             remedy="Leave it out, or give the table's own file.",
         )
     if is_sample:
-        from ..data.samples import sample
-
-        _, name, *numbers = args.file.split(":")
-        try:
-            sizes: Any = [
-                kind(text) for kind, text in zip((int, float, int), numbers, strict=False)
-            ]
-        except ValueError:
-            raise LowdimError(f'"{args.file}" is not of the form sample:NAME:SIZE:NOISE.') from None
-        return sample(name, *sizes), None
+        return _sample(args.file), None
     if is_project(args.file):
         from ..saving.project import open_project
 
@@ -81,6 +106,17 @@ def read_source(args: argparse.Namespace) -> "tuple[Dataset, Project | None]":
 
     roles: Any = {text.rpartition("=")[0]: text.rpartition("=")[2] for text in args.role or ()}
     return load(args.file, roles=roles or None, **options), None
+
+
+def _sample(text: str) -> Dataset:
+    from ..data.samples import sample
+
+    _, name, *parts = text.split(":")
+    try:
+        numbers: Any = [kind(part) for kind, part in zip((int, float, int), parts, strict=False)]
+    except ValueError:
+        raise LowdimError(f'"{text}" is not of the form sample:NAME:SIZE:NOISE:SEED.') from None
+    return sample(name, *numbers)
 
 
 def add_parameters(parser: Parser, title: str, parameters: Mapping[str, Parameter]) -> None:
@@ -107,7 +143,6 @@ def add_method(parser: Parser, words: list[str]) -> "Method":
 
 def add_preparation(parser: Parser, title: str) -> None:
     from ..core.request import PREPARATION
-    from ..preparing.step_list import STEP_TYPES
 
     add_parameters(parser, title, PREPARATION)
     names = (f"{name}=VALUE" if kind.takes else name for name, kind in STEP_TYPES.items())
@@ -132,11 +167,11 @@ def add_preparation(parser: Parser, title: str) -> None:
 
 
 def given_values(args: argparse.Namespace, parameters: Mapping[str, Parameter]) -> dict[str, Any]:
-    texts = {name: value for name in parameters if (value := getattr(args, name)) is not None}
-    plain = {name: getattr(args, name) for name in ("categories", "steps", "where")}
-    return {name: value for name, value in plain.items() if value is not None} | {
-        name: text
-        if isinstance(text, bool) or text == "precomputed"
-        else parameters[name].parsed(text)
-        for name, text in texts.items()
-    }
+    """The parameters that were given, and the options of `add_preparation`."""
+    values = {}
+    for name in ("categories", "steps", "where", *parameters):
+        if (value := getattr(args, name)) is None:
+            continue
+        is_typed = name in parameters and isinstance(value, str) and value != "precomputed"
+        values[name] = parameters[name].parsed(value) if is_typed else value
+    return values

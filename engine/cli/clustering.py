@@ -6,21 +6,20 @@ from dataclasses import replace
 from ..core.request import PREPARATION, SHARED
 from ..runtime.progress_bar import progress_bar
 from ..saving.files import (
-    PROJECT_SUFFIX,
     TABLE_FORMATS,
     is_project,
-    require_format,
-    require_no_input,
 )
 from ..saving.project import Project
 from ..saving.tables import as_frame, save_table
 from ..statistics.clusters.result import CLUSTERS, Clusters, label_title
 from ..statistics.clusters.search import COUNT, cluster
 from .arguments import (
+    TABLE_OR_PROJECT,
     Parser,
     add_parameters,
     add_preparation,
     add_source,
+    check_output,
     given_values,
     read_source,
 )
@@ -35,7 +34,7 @@ _OPTIONS = {
 _PRINTED_CLUSTERS = 7
 
 
-def cluster_command(parser: Parser, words: list[str], _plot: object) -> None:
+def cluster_command(parser: Parser, words: list[str]) -> None:
     add_source(parser)
     parser.add_argument(
         "--run",
@@ -52,14 +51,10 @@ def cluster_command(parser: Parser, words: list[str], _plot: object) -> None:
     add_preparation(parser, "preparation")
     args = parser.parse_args(words)
     options = given_values(args, _OPTIONS | PREPARATION)
-    if args.out:
-        require_format(args.out, TABLE_FORMATS | {PROJECT_SUFFIX: "Project"})
-    if args.gaps_out:
-        require_format(args.gaps_out, TABLE_FORMATS)
+    check_output(args.out, TABLE_OR_PROJECT)
+    check_output(args.gaps_out, TABLE_FORMATS)
     with progress_bar():
-        data, project = read_source(args)
-        for output in filter(None, (args.out, args.gaps_out)):
-            require_no_input(output, list(data.inputs))
+        data, project = read_source(args, args.out, args.gaps_out)
         settings = {name: value for name, value in options.items() if name not in _OPTIONS}
         found = cluster(stored_run(args, project, settings) or data, **options)
         if args.out and is_project(args.out):

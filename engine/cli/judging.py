@@ -31,7 +31,7 @@ from .arguments import (
 from .terminal import print_json, print_table, tell
 
 
-def score_command(parser: Parser, words: list[str], _plot: object) -> None:
+def score_command(parser: Parser, words: list[str]) -> None:
     add_source(parser)
     parser.add_argument(
         "map",
@@ -84,7 +84,7 @@ def _map_to_score(data: Dataset, project: Project | None, path: str | None) -> t
     return (run if project.data.names == data.names else coords), coords
 
 
-def compare_command(parser: Parser, words: list[str], _plot: object) -> None:
+def compare_command(parser: Parser, words: list[str]) -> None:
     add_source(parser)
     parser.add_argument(
         "--methods", help="names with commas between; by default all that suit the data"
@@ -107,7 +107,7 @@ def compare_command(parser: Parser, words: list[str], _plot: object) -> None:
         print(f"Best for neighbourhoods: {best.neighbourhoods}.")
 
 
-def sweep_command(parser: Parser, words: list[str], _plot: object) -> None:
+def sweep_command(parser: Parser, words: list[str]) -> None:
     method = add_method(parser, words)
     add_source(parser)
     parser.add_argument("--vary", default="dims", metavar="PARAMETER", help="default: dims")
@@ -145,11 +145,5 @@ def _as_records(lines: list[_Line]) -> list[dict[str, Any]]:
 
 
 def _print_scores(lines: list[_Line]) -> None:
-    rows = [
-        [
-            *("" if fact is None else fact for fact in facts.values()),
-            *(scores.values() or [outcome]),
-        ]
-        for facts, outcome, scores in lines
-    ]
+    rows = [[*facts.values(), *(scores.values() or [outcome])] for facts, outcome, scores in lines]
     print_table([[*(lines[0][0] if lines else ()), *MEASURES], *rows])

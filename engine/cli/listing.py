@@ -11,7 +11,7 @@ from .arguments import Parser, add_source, read_source
 from .terminal import one_line, print_json, print_table
 
 
-def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
+def inspect_command(parser: Parser, words: list[str]) -> None:
     add_source(parser)
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args(words)
@@ -48,7 +48,7 @@ def inspect_command(parser: Parser, words: list[str], _plot: object) -> None:
     print_table([*rows, ("Empty cells", f"{empty:,}"), *(("Note", note) for note in data.notes)])
 
 
-def methods_command(parser: Parser, words: list[str], _plot: object) -> None:
+def methods_command(parser: Parser, words: list[str]) -> None:
     from ..core.registry import methods_by_heading
     from ..core.request import parameters_for
 

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -13,11 +14,12 @@ from typing import TYPE_CHECKING
 from ..errors import LowdimError
 from ..runtime.faults import InternalFault, explained, start_logging
 from .arguments import Parser
-from .terminal import print_table, tell
+from .terminal import discard, print_table, tell
 
 if TYPE_CHECKING:
     from .mapping import Plotter
 
+_CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 # A command's module is imported only when it is run, as those that map need Numba.
 _COMMANDS = {
     "embed": (".mapping", "Map a file, and write the coordinates or a figure."),
@@ -33,8 +35,26 @@ _COMMANDS = {
 }
 
 
-def run_command(words: Sequence[str], plot: "Plotter") -> int:
+def run_command(words: Sequence[str], plotter: "Plotter") -> int:
     start_logging()
+    _set_up_streams()
+    try:
+        try:
+            _dispatch(words, plotter)
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.filename is not None:
+            return _complain(error)
+        discard(sys.stdout)
+        if error.errno != _CLOSED_PIPE and not isinstance(error, BrokenPipeError):
+            return _complain(LowdimError(f"Cannot write the output: {error.strerror or error}."))
+    except Exception as error:
+        return _complain(error)
+    return 0
+
+
+def _set_up_streams() -> None:
     # Python has None for a stream that was closed before it started.
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
@@ -44,25 +64,9 @@ def run_command(words: Sequence[str], plot: "Plotter") -> int:
     for stream in (sys.stdout, sys.stderr):
         if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
-    try:
-        try:
-            _dispatch(words, plot)
-        finally:
-            sys.stdout.flush()
-    except OSError as error:
-        if error.filename is not None:
-            return _complain(error)
-        # Python would complain again as it flushes on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        # The reader has had enough. Windows says so with EINVAL.
-        if error.errno not in (errno.EPIPE, errno.EINVAL):
-            return _complain(LowdimError(f"Cannot write the output: {error.strerror or error}."))
-    except Exception as error:
-        return _complain(error)
-    return 0
 
 
-def _dispatch(words: Sequence[str], plot: "Plotter") -> None:
+def _dispatch(words: Sequence[str], plotter: "Plotter") -> None:
     name = words[0] if words else "--help"
     if name in ("-h", "--help"):
         print("usage: lowdim-cli COMMAND [options]; each command takes --help\n")
@@ -72,7 +76,9 @@ def _dispatch(words: Sequence[str], plot: "Plotter") -> None:
     elif name in _COMMANDS:
         home, summary = _COMMANDS[name]
         command = getattr(import_module(home, __package__), f"{name}_command")
-        command(Parser(f"lowdim-cli {name}", summary), list(words[1:]), plot)
+        if name == "embed":
+            command = partial(command, plotter=plotter)
+        command(Parser(f"lowdim-cli {name}", summary), list(words[1:]))
     else:
         raise LowdimError(f'There is no command "{name}".', remedy=f"Use {', '.join(_COMMANDS)}.")
 

@@ -5,10 +5,10 @@ import io
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Protocol
 
-from ..core.embedding import Embedding
+from ..arrays import Array
+from ..core.embedding import Embedding, Frame
 from ..core.parameters import Param, Parameter
 from ..core.registry import Method, method_of
 from ..core.request import PREPARATION, SHARED, STOP_AT, make_request
@@ -19,28 +19,27 @@ from ..errors import LowdimError
 from ..runtime.paths import real
 from ..runtime.progress_bar import progress_bar
 from ..saving.files import (
-    ANY_STAMP,
-    PROJECT_SUFFIX,
     REPORT_FORMATS,
     TABLE_FORMATS,
     is_project,
-    require_format,
     require_no_input,
 )
 from ..saving.imported import coords_for
 from ..saving.maps import read_map
-from ..saving.project import Project, write_project
+from ..saving.project import Project
 from ..saving.tables import map_table, save_map, write_text
 from .arguments import (
+    TABLE_OR_PROJECT,
     Parser,
     add_method,
     add_parameters,
     add_preparation,
     add_source,
+    check_output,
     given_values,
     read_source,
 )
-from .stored_runs import numbered_run
+from .stored_runs import numbered_run, write_out
 from .terminal import tell
 
 _GENERAL = {**SHARED, "stop_at": STOP_AT}
@@ -65,6 +64,7 @@ class Plotter(Protocol):
     def plan(
         self,
         args: argparse.Namespace,
+        file: str,
         data: Dataset,
         project: Project | None,
         maps: Sequence[tuple[Method, int]],
@@ -78,59 +78,52 @@ def embed_command(parser: Parser, words: list[str], plotter: Plotter) -> None:
     _add_embed_options(parser, method)
     plotter.add_options(parser)
     args = parser.parse_args(words)
-    if args.report:
-        require_format(args.report, REPORT_FORMATS)
-        args.plot = args.report
-    out = args.out or (None if args.plot else "-")
-    file = None if out == "-" else out
-    if file:
-        require_format(file, TABLE_FORMATS | {PROJECT_SUFFIX: "Project"})
-    if not args.plot and (unused := list(plotter.given_options(args))):
+    figures = [file for file in (args.plot, args.report) if file]
+    if not figures and (unused := list(plotter.given_options(args))):
         flag = unused[0].replace("_", "-")
         raise LowdimError(f"--{flag} is for a figure.", remedy="Name its file with --plot.")
+    is_printed = args.out == "-" or not (args.out or figures)
+    file = None if is_printed else args.out
+    check_output(file, TABLE_OR_PROJECT)
+    check_output(args.report, REPORT_FORMATS)
     params = given_values(args, method.parameters | _GENERAL | PREPARATION)
+    if args.preset:
+        params["preset"] = args.preset
     with progress_bar():
-        data, project = read_source(args)
-        inputs = list(data.inputs)
-        params |= {"preset": args.preset} if args.preset else {}
+        data, project = read_source(args, file, *figures)
         if args.start_map:
             params["start"] = coords_for(data, read_map(args.start_map))
             # Adding a run to a project loses nothing of it.
-            if not (file and project and _is_same_file(args.start_map, args.file)):
-                inputs.append(Path(args.start_map))
-        for output in filter(None, (file, args.plot)):
-            require_no_input(output, inputs)
+            if not (project and real(args.start_map) == real(args.file)):
+                for output in filter(None, (file, *figures)):
+                    require_no_input(output, [args.start_map])
         runs = _runs_asked(args, method, project, params)
-        plot = _planned(args, plotter, data, project, method, params, runs) if args.plot else None
-        watch = plot.watch if plot else None
-        if plot and runs and not (params or (file and is_project(file))):
-            result = runs[0]
-        elif runs:
-            result = _remade(runs[0], params, watch)
+        plots = [
+            _planned(args, plotter, figure, data, project, method, params, runs)
+            for figure in figures
+        ]
+        is_added = bool(file and is_project(file))
+        if not runs:
+            result = embed_watched(data, method.name, params, _watch_for(plots))
+        elif params or is_added or not plots:
+            result = _remade(runs[0], params, _watch_for(plots))
         else:
-            result = embed_watched(data, method.name, params, watch)
-        if "transpose" in result.asked and not project:
-            data = result.data
-        errors = None
-        if args.errors:
-            from ..quality.assess import point_errors
-
-            errors = point_errors(result.fit.prepared, result.coords)
-        if file and is_project(file):
+            result = runs[0]
+        errors = _errors(result) if args.errors else None
+        if is_added:
             saved = project or Project(data, [])
-            over = saved.stamp if _is_same_file(file, args.file) else ANY_STAMP
-            write_project(file, replace(saved, runs=[*saved.runs, result]), over)
+            write_out(args, replace(saved, runs=[*saved.runs, result]))
         elif file:
             save_map(file, data, result.coords, errors)
-        remarks = plot.save([result, *runs[1:]]) if plot else []
-    if out == "-":
+        remarks = [remark for plot in plots for remark in plot.save([result, *runs[1:]])]
+    if is_printed:
         write_text(text := io.BytesIO(), map_table(data, result.coords, errors))
         sys.stdout.buffer.write(text.getbuffer())
     if len(runs) < 2:
         tell(data.notes + result.notes)
         if result.objective is not None:
             tell([f"{method_of(result.method).objective or 'Error'}: {result.objective:.6g}"])
-    tell(remarks)
+    tell(dict.fromkeys(remarks))
 
 
 def _add_embed_options(parser: Parser, method: Method) -> None:
@@ -139,13 +132,12 @@ def _add_embed_options(parser: Parser, method: Method) -> None:
     parser.add_argument(
         "--out", help=f"a file ({', '.join(TABLE_FORMATS)}, .lowdim), or - for standard output"
     )
-    drawn = parser.add_mutually_exclusive_group()
-    drawn.add_argument(
+    parser.add_argument(
         "--plot",
         metavar="FILE",
         help="a figure (.png, .svg, .pdf) or an animation (.gif, .webp, .apng)",
     )
-    drawn.add_argument(
+    parser.add_argument(
         "--report", metavar="FILE", help="a web page (.html) with the figure, methods and results"
     )
     parser.add_argument("--errors", action="store_true", help="add each point's error to the table")
@@ -163,9 +155,9 @@ def _runs_asked(
     args: argparse.Namespace, method: Method, project: Project | None, params: dict[str, Any]
 ) -> list[Embedding]:
     """A project's. Its figure is of the one on show, unless the options ask for a new map."""
-    runs = project.runs if project else []
+    runs, is_drawn = project.runs if project else [], args.plot or args.report
     if args.run is None:
-        is_only_drawn = args.plot and not (args.out or args.method or params)
+        is_only_drawn = is_drawn and not (args.out or args.method or params)
         return [project.shown] if project and project.shown and is_only_drawn else []
     numbers = range(1, len(runs) + 1) if args.run == "all" and runs else _RUNS.parsed(args.run)
     for number in numbers:
@@ -175,10 +167,10 @@ def _runs_asked(
                 f"Run {number} was made by {run.method}, not {method.name}.",
                 remedy="Leave out --run or --method.",
             )
-    if len(numbers) > 1 and (params or args.out or not args.plot):
+    if len(numbers) > 1 and (params or args.out or args.report or not args.plot):
         raise LowdimError(
             "Several runs can only be drawn, as they are.",
-            remedy="Give --plot, with no --out and no options of a method.",
+            remedy="Give --plot, with no --out, no --report and no options of a method.",
         )
     return [runs[number - 1] for number in numbers]
 
@@ -186,6 +178,7 @@ def _runs_asked(
 def _planned(
     args: argparse.Namespace,
     plotter: Plotter,
+    file: str,
     data: Dataset,
     project: Project | None,
     method: Method,
@@ -196,7 +189,7 @@ def _planned(
     if not runs:
         request = make_request(method.name, params)
         data, maps = dataset_for(data, request.preparation), [(method, request.values["dims"])]
-    return plotter.plan(args, data, project, maps)
+    return plotter.plan(args, file, data, project, maps)
 
 
 def _remade(run: Embedding, params: dict[str, Any], watch: Watch | None) -> Embedding:
@@ -208,5 +201,17 @@ def _remade(run: Embedding, params: dict[str, Any], watch: Watch | None) -> Embe
     return remake(run, params, watch)
 
 
-def _is_same_file(first: str, second: str) -> bool:
-    return real(first) == real(second)
+def _watch_for(plots: Sequence[Plot]) -> Watch | None:
+    watches = [plot.watch for plot in plots if plot.watch]
+
+    def watch_all(frame: Frame) -> None:
+        for watch in watches:
+            watch(frame)
+
+    return watch_all if watches else None
+
+
+def _errors(result: Embedding) -> Array:
+    from ..quality.assess import point_errors
+
+    return point_errors(result.fit.prepared, result.coords)

@@ -34,6 +34,6 @@ def stored_run(
 
 
 def write_out(args: argparse.Namespace, project: Project) -> None:
-    """Over its own file only if that has not changed since it was read."""
+    """Write to `--out`. The project's own file must not have changed since it was read."""
     over = project.stamp if real(args.out) == real(args.file) else ANY_STAMP
     write_project(args.out, project, over)

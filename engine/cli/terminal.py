@@ -5,7 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 
 def one_line(text: object) -> str:
@@ -18,12 +18,16 @@ def tell(notes: Iterable[str]) -> None:
         for note in notes:
             print(one_line(note), file=sys.stderr)
     except OSError:
-        # Nobody listens. Python would complain again as it flushes on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """For a stream that cannot be written. Python would complain as it flushes on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
-    cells = [[f"{c:.4g}" if isinstance(c, float) else one_line(c) for c in row] for row in rows]
+    cells = [[_cell(value) for value in row] for row in rows]
     # A row's last cell may run on.
     widths = [
         max((len(row[n]) for row in cells if n < len(row) - 1), default=0)
@@ -33,6 +37,12 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
         print(
             "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False)).rstrip()
         )
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.4g}"
+    return "" if value is None else one_line(value)
 
 
 def print_json(value: Any) -> None:

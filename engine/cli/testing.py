@@ -1,16 +1,12 @@
 """The commands that ask whether groups differ, and what drives a map."""
 
-import argparse
-import math
-from pathlib import Path
 from typing import Any
 
 from ..core.request import PREPARATION, SHARED
 from ..core.run import embed
-from ..data.dataset import Dataset
+from ..data.tabular import Columns
 from ..runtime.progress_bar import progress_bar
-from ..saving.files import TABLE_FORMATS, require_format, require_no_input
-from ..saving.project import Project
+from ..saving.files import TABLE_FORMATS
 from ..saving.tables import as_frame, save_table
 from ..statistics.fitting import fit_variables, table_of_fits
 from ..statistics.group_wording import table_of_test
@@ -23,17 +19,17 @@ from .arguments import (
     add_parameters,
     add_preparation,
     add_source,
+    check_output,
     given_values,
     read_source,
 )
 from .stored_runs import stored_run
-from .terminal import one_line, print_json, print_table, tell
+from .terminal import one_line, print_columns, print_json, tell
 
 _PRINTED_COLUMNS = 20
-_Columns = list[tuple[str, Any]]
 
 
-def test_command(parser: Parser, words: list[str], _plot: object) -> None:
+def test_command(parser: Parser, words: list[str]) -> None:
     add_source(parser)
     parser.add_argument("label", help="the label to test: groups or a quantity")
     parser.add_argument("--after", metavar="LABEL", help="a label to allow for first")
@@ -42,13 +38,15 @@ def test_command(parser: Parser, words: list[str], _plot: object) -> None:
     add_preparation(parser, "the distances to test")
     args = parser.parse_intermixed_args(words)
     settings = given_values(args, PREPARATION)
+    check_output(args.out, TABLE_FORMATS)
     with progress_bar():
-        data, project = _source(args)
-        asked = args.label, args.after, args.within, args.permutations, args.seed
+        data, project = read_source(args, args.out)
+        options = {
+            name: getattr(args, name) for name in ("after", "within", "permutations", "seed")
+        }
         if run := stored_run(args, project, settings):
-            found = dict(GroupTest(run.fit.seen, data, *asked))
+            found = dict(GroupTest(run.fit.seen, data, args.label, **options))
         else:
-            options = dict(zip(("after", "within", "permutations", "seed"), asked[1:], strict=True))
             found = dict(group_test(data, args.label, **options, **settings))
     tell([*data.notes, *found["notes"]])
     if args.out:
@@ -57,10 +55,10 @@ def test_command(parser: Parser, words: list[str], _plot: object) -> None:
         print_json(found)
     else:
         print(one_line(found["sentence"]), end="\n\n")
-        _print_columns(table_of_test(found))
+        print_columns(table_of_test(found))
 
 
-def drivers_command(parser: Parser, words: list[str], _plot: object) -> None:
+def drivers_command(parser: Parser, words: list[str]) -> None:
     method = add_method(parser, words)
     add_source(parser)
     parser.add_argument(
@@ -74,8 +72,9 @@ def drivers_command(parser: Parser, words: list[str], _plot: object) -> None:
     if (args.species or 0) < 0:
         parser.error("--species must be 0 or more")
     params = given_values(args, method.parameters | SHARED | PREPARATION)
+    check_output(args.out, TABLE_FORMATS)
     with progress_bar():
-        data, project = _source(args)
+        data, project = read_source(args, args.out)
         asked = params | {"method": args.method} if args.method else params
         result = stored_run(args, project, asked) or embed(data, method.name, **params)
         if args.species is None:
@@ -92,7 +91,7 @@ def drivers_command(parser: Parser, words: list[str], _plot: object) -> None:
     if args.json:
         print_json(answer)
     else:
-        _print_columns(printed)
+        print_columns(printed)
 
 
 def _add_options(parser: Parser) -> None:
@@ -109,25 +108,10 @@ def _add_options(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true")
 
 
-def _source(args: argparse.Namespace) -> tuple[Dataset, Project | None]:
-    if args.out:
-        require_format(args.out, TABLE_FORMATS)
-    data, project = read_source(args)
-    if args.out:
-        require_no_input(args.out, [*data.inputs, Path(args.file)])
-    return data, project
-
-
-def _shortened(fits: dict[str, dict[str, Any]]) -> _Columns:
+def _shortened(fits: dict[str, dict[str, Any]]) -> Columns:
     """The labels and the best columns, with the notes last."""
     columns = [name for name, fit in fits.items() if fit["source"] == "column"]
     if rest := set(columns[_PRINTED_COLUMNS:]):
         tell([f"The best {_PRINTED_COLUMNS} of {len(columns):,} columns are shown; --out has all."])
     table = table_of_fits(fit for name, fit in fits.items() if name not in rest)
     return sorted(table, key=lambda column: column[0] == "note")
-
-
-def _print_columns(columns: _Columns) -> None:
-    lines = zip(*(values for _, values in columns), strict=True)
-    cells = [["" if isinstance(c, float) and math.isnan(c) else c for c in line] for line in lines]
-    print_table([[title for title, _ in columns], *cells])

@@ -14,22 +14,21 @@ from ..quality.assess import Assessment
 from ..quality.verdict import judge
 from ..runtime.progress_bar import progress_bar
 from ..saving.files import (
-    PROJECT_SUFFIX,
     TABLE_FORMATS,
     is_project,
-    require_format,
-    require_no_input,
 )
 from ..saving.project import Project
 from ..saving.tables import as_frame, save_table
 from ..statistics.resampling import REPEATS, Baseline, Stability, against_shuffled, stability
 from ..statistics.resampling.schemes import By
 from .arguments import (
+    TABLE_OR_PROJECT,
     Parser,
     add_method,
     add_parameters,
     add_preparation,
     add_source,
+    check_output,
     given_values,
     read_source,
 )
@@ -37,23 +36,17 @@ from .stored_runs import numbered_run, write_out
 from .terminal import print_columns, print_json, tell
 
 
-def trust_command(parser: Parser, words: list[str], _plot: object) -> None:
+def trust_command(parser: Parser, words: list[str]) -> None:
     method = add_method(parser, words)
     _add_options(parser, method)
     args = parser.parse_args(words)
     params = given_values(args, method.parameters | SHARED | PREPARATION)
     repeats, seed = REPEATS.checked(args.repeats), params.get("seed", 0)
-    if args.out:
-        require_format(args.out, TABLE_FORMATS | {PROJECT_SUFFIX: "Project"})
-    if args.measures_out:
-        require_format(args.measures_out, TABLE_FORMATS)
+    check_output(args.out, TABLE_OR_PROJECT)
+    check_output(args.measures_out, TABLE_FORMATS)
     with progress_bar():
-        data, project = read_source(args)
-        for output in filter(None, (args.out, args.measures_out)):
-            require_no_input(output, list(data.inputs))
+        data, project = read_source(args, args.out, args.measures_out)
         result = _run_to_judge(args, method, data, project, params)
-        if not project:
-            data = result.data
         found, steady, notes = judge(result), None, []
         try:
             steady = stability(result.data, result, by=args.by, repeats=repeats, seed=seed)

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from ...engine.cli.arguments import Parser
+from ...engine.cli.arguments import Parser, check_output
 from ...engine.cli.mapping import Plot
 from ...engine.core.embedding import Embedding
 from ...engine.core.registry import Method
 from ...engine.data.dataset import Dataset
-from ...engine.errors import LowdimError
-from ...engine.runtime.paths import real
 from ...engine.saving.files import require_format
 from ...engine.saving.project import Project
 from .options import GROUPS, OPTIONS
@@ -39,6 +37,7 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def plan(
     args: argparse.Namespace,
+    file: str,
     data: Dataset,
     project: Project | None,
     maps: Sequence[tuple[Method, int]],
@@ -52,10 +51,9 @@ def plan(
     from .choosing import Subject
     from .figures import FILE_FORMATS, Figure, description_for
 
-    options, suffix = given_options(args), require_format(args.plot, FILE_FORMATS)
+    check_output(file, FILE_FORMATS)
+    options, suffix = given_options(args), require_format(file, FILE_FORMATS)
     is_film = suffix in FILM_FORMATS
-    if not (folder := real(args.plot).parent).is_dir():
-        raise LowdimError(f'Cannot write "{args.plot}": there is no folder "{folder}".')
     found = description_for(Subject(data, (), is_film), project, options, maps)
     if suffix == ".png":
         page = found.figure
@@ -67,7 +65,7 @@ def plan(
 
     def save(results: Sequence[Embedding]) -> list[str]:
         figure = Figure(results, project, options, is_film, history if history.frames else None)
-        figure.save(args.plot)
+        figure.save(file)
         return figure.notes
 
     return Plot(save, partial(record, history) if is_watched else None)

@@ -117,7 +117,9 @@ def test_the_command_line_writes_one_with_the_analyses_that_it_is_asked_for(
     qapp, iris_csv, tmp_path, capsys
 ):
     words = ["embed", str(iris_csv), "--method", "pca", "--test", "species", "--show", "arrows"]
-    assert main([*words, "--report", str(tmp_path / "report.html")]) == 0
+    outputs = ["--report", str(tmp_path / "report.html"), "--plot", str(tmp_path / "map.svg")]
+    assert main([*words, *outputs]) == 0
+    assert "virginica" in (tmp_path / "map.svg").read_text(encoding="utf-8")
     page = Report(tmp_path / "report.html")
 
     assert {"Group tests", "Fitted variables"} <= set(page.texts["h2"])
