@@ -74,6 +74,16 @@ def readable(value: float, digits: int = 3, *, padded: bool = False) -> str:
     return scale if mantissa == "1" else f"{mantissa} × {scale}"
 
 
+def plain_number(typed: str) -> str:
+    """A typed number as `float` takes it.
+
+    A comma groups thousands where `readable` would put one, and is a decimal mark elsewhere.
+    """
+    text = "".join(typed.split()).replace("−", "-")
+    is_grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)
+    return text.replace(",", "" if is_grouped else ".")
+
+
 def _without_zeros(number: str) -> str:
     return number.rstrip("0").rstrip(".") if "." in number else number
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import LowdimError
-from ..wording import counted, listed, unique_name, valid_text
+from ..wording import counted, listed, plain_number, unique_name, valid_text
 from .dataset import Dataset
 from .rows import as_groups, as_numbers
 
@@ -34,7 +34,7 @@ def typed_value(data: Dataset, title: str, text: str) -> str | float:
     text = valid_text(text).strip()
     if isinstance(data.labels[title][0], str):
         return text
-    [number] = as_numbers([text.replace(",", ".")])
+    [number] = as_numbers([plain_number(text)])
     if text and not np.isfinite(number):
         raise LowdimError(
             f'"{title}" is a quantity, and "{text}" is not a number.',

@@ -1,11 +1,10 @@
 """Adding and changing the steps that prepare the data."""
 
-import re
-
 from PySide6.QtGui import QAction
 
 from ...engine.errors import LowdimError
 from ...engine.preparing.step_list import STEP_TYPES, checked_step, value_of
+from ...engine.wording import plain_number
 from ..dialogs.row_filter import RowFilterDialog
 from ..model.model import Model
 from ..tasks.tasks import Tasks
@@ -34,7 +33,7 @@ class StepCommands(Commands):
             if name == "without" and typed not in self.session.data.names:
                 self.shell.complain(LowdimError(f'No row is called "{typed}".'))
             else:
-                take(typed if kind.takes == "text" else _plain_number(typed))
+                take(typed if kind.takes == "text" else plain_number(typed))
 
     def cure(self, step: str) -> None:
         """Take the step that a finding calls for, and make the map again."""
@@ -47,9 +46,3 @@ class StepCommands(Commands):
         self._settings.set("scale", "none")
         if self.session.current:
             self._run()
-
-
-def _plain_number(typed: str) -> str:
-    """A comma groups thousands before three digits, and is a decimal mark elsewhere."""
-    is_grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", typed.strip())
-    return typed.replace(" ", "").replace(",", "" if is_grouped else ".")

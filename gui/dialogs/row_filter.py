@@ -20,6 +20,7 @@ from ...engine.data.summaries import ROW_SUMMARIES
 from ...engine.errors import LowdimError
 from ...engine.preparing.filters import kept_rows
 from ...engine.preparing.step_list import checked_step
+from ...engine.wording import plain_number
 from ..drawing.colours.variables import Variable, values_of
 from ..tasks.jobs import Jobs
 from ..widgets.builders import (
@@ -43,7 +44,8 @@ class RowFilterDialog(QDialog):
     ) -> None:
         super().__init__()
         configured(self, windowTitle="Choose rows", minimumWidth=440, modal=True)
-        self._data, self._jobs, self._has_others = data, jobs, False
+        self._data, self._jobs = data, jobs
+        self._all_kept = f"All {len(data):,} rows are kept."
         self._variables: list[Variable] = [("label", name) for name in data.labels]
         if data.kind == "table":
             self._variables += [("summary", name) for name in ROW_SUMMARIES]
@@ -88,7 +90,6 @@ class RowFilterDialog(QDialog):
         self.groups.clear()
         if are_groups:
             sizes = Counter(values)
-            self._has_others = len(sizes) > _MOST_GROUPS
             names = [name for name, _ in sizes.most_common(_MOST_GROUPS)]
             for name in group_order(names, self._data.orders.get(variable[1], ())):
                 item = QListWidgetItem(f"{name or '(blank)'}  ({sizes[name]:,})")
@@ -117,11 +118,13 @@ class RowFilterDialog(QDialog):
             is_on = item.checkState() is Qt.CheckState.Checked
             ticked[is_on].append(item.data(Qt.ItemDataRole.UserRole))
         self.condition.setText(_among(self.by.currentText(), ticked[True], ticked[False]))
+        if not self.condition.text():
+            self.count.setText(self._all_kept if ticked[True] else "Tick the groups to keep.")
 
     def _write_limits(self) -> None:
         name = _quoted(self.by.currentText(), '"')
         limits = (">=", self.low.text().strip()), ("<=", self.high.text().strip())
-        parts = (f"{name} {sign} {text.replace(',', '.')}" for sign, text in limits if text)
+        parts = (f"{name} {sign} {plain_number(text)}" for sign, text in limits if text)
         self.condition.setText(" AND ".join(parts))
 
     def _try(self) -> None:
@@ -129,7 +132,7 @@ class RowFilterDialog(QDialog):
         self.ok.setEnabled(False)
         if not condition:
             self._jobs.cancel("filter")
-            self.count.setText(f"All {len(data):,} rows are kept.")
+            self.count.setText(self._all_kept)
             return
 
         def work() -> int:

@@ -17,7 +17,8 @@ from .view_state import Viewing
 class Arranging(QObject):
     """A new map is turned to look like the last. A run's own coordinates never change."""
 
-    changed = Signal()
+    changed = Signal()  # the paths or the panels
+    turned = Signal()
     edited = Signal()  # by hand, in a way that it would be a pity to lose
 
     def __init__(self, session: Session, viewing: Viewing) -> None:
@@ -58,6 +59,7 @@ class Arranging(QObject):
             self.change(turns=turns | {run.result.id: turn.tolist()})
         elif before is not None:
             self.change(turns=turns)
+        self.turned.emit()
 
     def move_name(self, key: str, offset: list[float]) -> None:
         self.change(moved_names=self._viewing.state.arrangement.moved_names | {key: offset})

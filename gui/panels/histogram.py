@@ -3,10 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLineF, QLocale, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
+from ...engine.data.rows import as_numbers
+from ...engine.wording import plain_number
 from ..drawing.colours.keys import Group, QuantityKey, size_at
 from ..drawing.legends.entries import paint_group, paint_ramp, scale_ends
 from ..model.model import Model
@@ -110,14 +112,12 @@ class Histogram(QWidget):
         if not field.isModified():
             return
         text = field.text().strip()
-        readings = (
-            locale.toDouble(text) for locale in (QLocale(), QLocale(QLocale.Language.English))
-        )
-        value = next((value for value, is_read in readings if is_read and np.isfinite(value)), None)  # type: ignore
-        restyle(field, "faulty", is_faulty := bool(text) and value is None)
+        [value] = as_numbers([plain_number(text)])
+        is_faulty = bool(text) and not np.isfinite(value)
+        restyle(field, "faulty", is_faulty)
         if not is_faulty:
             field.setModified(False)
-            self.change(**{end: value})
+            self.change(**{end: value if text else None})
 
 
 class _Bars(QWidget):

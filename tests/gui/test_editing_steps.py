@@ -145,3 +145,19 @@ def test_a_survey_with_no_numbers_shows_in_every_tab(user, tmp_path):
     user.with_file(tmp_path / "drinks.lowdim", "File", "Save project")
     user.open(tmp_path / "drinks.lowdim")
     assert not user.complaint and len(user.session.runs) == 1
+
+
+def test_a_filter_takes_thousands_with_a_comma_and_asks_for_a_tick(user, reads):
+    user.open(reads)
+    user.commands.steps.choose_step("where")
+    dialog = user.window.findChild(RowFilterDialog)
+    for item in dialog.groups.findItems("", Qt.MatchFlag.MatchContains):
+        item.setCheckState(Qt.CheckState.Unchecked)
+    user.settle()
+    assert dialog.count.text() == "Tick the groups to keep." and not dialog.ok.isEnabled()
+
+    dialog.by.setCurrentText("row total")
+    QTest.keyClicks(dialog.low, "10,000")
+    user.settle()
+    deep = np.count_nonzero(load(reads).values.sum(axis=1) >= 10_000)
+    assert 0 < deep < 23 and dialog.count.text() == f"{deep} of 24 rows are kept."

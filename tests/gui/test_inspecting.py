@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 from PySide6.QtCore import Qt
@@ -197,3 +198,28 @@ def test_the_inspector_keeps_its_width_whether_or_not_it_scrolls(user):
         user.settle()
         widths.add(user.bench.inspector.width() - user.bench.inspector.portrait.width())
     assert len(widths) == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "number"),
+    [("12,347", 12_347), ("-1,234.5", -1_234.5), ("0,125", 0.125), ("2,5", 2.5), ("1 000", 1_000)],
+)
+def test_a_number_is_typed_as_the_table_shows_it_or_with_a_decimal_comma(user, typed, number):
+    user.open_sample("helix")
+    view = user.bench.show_tab("Table")
+    view.edit(view.rows.index(2, 1))
+    give(user, view.table, typed)
+    assert user.session.data.labels["turns"][2] == number
+
+
+def test_the_table_has_the_coordinates_the_way_round_that_the_map_has(user):
+    user.open_sample("iris")
+    user.run("pca")
+    rows = user.bench.show_tab("Table").rows
+    user.until(lambda: user.session.current.errors is not None)
+    user.settle()
+    user.choose("View", "Flip and turn", "Quarter turn clockwise")
+    user.settle()
+    assert rows.headerData(2, Qt.Orientation.Horizontal) == "Axis 1"
+    listed = [float(rows.index(0, place).data()) for place in (2, 3)]
+    assert listed == pytest.approx(user.bench.map.canvas.scene.coords[0], abs=1e-5)

@@ -200,7 +200,7 @@ def test_a_histogram_filters_by_dragging_and_by_typing(animals):
     assert MASSES[drawn(user)].tolist() == list(range(10, 41))
     user.drag(bars, (bars.x_at(40 / 59), 9), (bars.width() + 20, 9))
     assert histogram.limits == (10, None)
-    for text in ("many", "25.5"):
+    for text in ("many", "25.5", "25,5"):
         histogram.ends[1].selectAll()
         QTest.keyClicks(histogram.ends[1], text + "\r")
         assert histogram.ends[1].property("faulty") == (text == "many")

@@ -37,7 +37,7 @@ _HINT = "Double-click or right-click a label to change it."
 class TableView(View):
     def __init__(self, model: Model, jobs: Jobs, editor: LabelEditor) -> None:
         super().__init__(model, jobs)
-        self._editor, self.rows = editor, RowModel(self.session)
+        self._editor, self.rows = editor, RowModel(model)
         self.table = table = configured(
             QTableView(), wordWrap=False, showGrid=False, tabKeyNavigation=False
         )
@@ -81,6 +81,7 @@ class TableView(View):
             self.session.columns_changed,
             self.session.current_changed,
             self.session.assessed,
+            model.arranging.turned,
         )
         self.watch(self._follow_selection, self.session.selection_changed)
 

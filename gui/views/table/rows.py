@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor
 from ....engine.arrays import Array, dense
 from ....engine.data.edits import differ
 from ....engine.data.ordering import natural_key
-from ...model.session import Session
+from ...model.model import Model
 from ...widgets.builders import (
     cell_text,
     tooltip,
@@ -30,20 +30,21 @@ _NATURAL_ROWS = 50_000
 
 
 class RowModel(QAbstractTableModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.session = session
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.session, self._arranging = model.session, model.arranging
         self.order = np.empty(0, int)  # the data's rows, as they stand in the table
         self._titles: list[str] = []
         self._extras: list[Any] = []  # the columns before the measurements
         self._numbers: Any = None
-        self._data = session.data
+        self._data = self.session.data
 
     def reload(self) -> None:
         data, run = self.session.data, self.session.current
         extras = [("Name", data.names), *data.labels.items()]
         if run and run.result:
-            extras += [(f"Axis {n + 1}", axis) for n, axis in enumerate(run.result.coords.T)]
+            axes = self._arranging.coords_of(run).T
+            extras += [(f"Axis {n + 1}", axis) for n, axis in enumerate(axes)]
             extras += [] if run.errors is None else [("Error", run.errors)]
         titles = [title for title, _ in extras] + data.columns
         # A reset would lose the user's place, which an edit must keep.
