@@ -56,16 +56,20 @@ class ReloadCommands(Commands):
             self._make_room(partial(self._adopt, data, corrected, rows, True))
             return
         had_run = any(run.method.can_run for run in session.finished)
-        look = renamed(self.model.viewing.state, renamed_columns(data, corrected))
+        titles = renamed_columns(data, corrected)
         news = [f"Reloaded {data.title}.", *_changes(data, corrected, rows)]
         if is_aligned:
-            session.change_columns(corrected, "reloading")
-            self.model.viewing.change(**vars(look))
-            news += ["No measurement has changed."] if is_same else []
-            news += ["Earlier runs show the data as it was."] if had_run and not is_same else []
+            with session.one_step("reloading"):
+                session.change_columns(corrected, "reloading")
+                self.model.viewing.follow_titles(titles)
+            if is_same:
+                news.append("No measurement has changed.")
+            elif had_run:
+                news.append("Earlier runs show the data as it was.")
         else:
-            news += [self._where_runs_are()] if had_run else []
-            self._open(corrected, rows, look)
+            if had_run:
+                news.append(self._where_runs_are())
+            self._open(corrected, rows, renamed(self.model.viewing.state, titles))
         # After the keeper has told of its draft, which this takes in.
         go_on = partial(self._go_on, " ".join(news), had_run and not is_same)
         QTimer.singleShot(0, self, partial(self.attempt, go_on))

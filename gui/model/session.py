@@ -1,6 +1,7 @@
 """The owner of the data, the runs, the analyses and the selection."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -120,9 +121,24 @@ class Session(QObject):
         self.selection_changed.emit()
         self.set_current(contents.current)
 
+    def change_undoably(
+        self, action: str, apply: Callable[[Any], None], before: Any, after: Any
+    ) -> None:
+        """Call `apply` with `after` now, and with `before` if the action is undone."""
+        self.undo.push(_Change(action, apply, before, after))
+
+    @contextmanager
+    def one_step(self, action: str) -> Generator[None]:
+        """One undo takes back all the changes that are made within."""
+        self.undo.beginMacro(action)
+        try:
+            yield
+        finally:
+            self.undo.endMacro()
+
     def change_columns(self, data: Dataset, action: str) -> None:
         """Take `data`, which has the same rows. The runs stay: each keeps the data that it had."""
-        self.undo.push(_Change(action, self._set_columns, self.data, data))
+        self.change_undoably(action, self._set_columns, self.data, data)
 
     def annotate(self, title: str, values: list[Any], action: str) -> None:
         self.change_columns(replace(self.data, labels=self.data.labels | {title: values}), action)
@@ -182,7 +198,7 @@ class Session(QObject):
                 self.edited.emit()
 
         if action:
-            self.undo.push(_Change(action, apply, (new, old), (old, new)))
+            self.change_undoably(action, apply, (new, old), (old, new))
         else:
             apply((old, new))
 
@@ -237,7 +253,7 @@ class Session(QObject):
         elif keys & Qt.KeyboardModifier.ShiftModifier:
             mask = self.selection | mask
         if not np.array_equal(mask, self.selection):
-            self.undo.push(_Change("selection", self._set_selection, self.selection, mask))
+            self.change_undoably("selection", self._set_selection, self.selection, mask)
 
     def _set_selection(self, mask: Array) -> None:
         self.selection = mask

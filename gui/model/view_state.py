@@ -192,8 +192,26 @@ class Viewing(QObject):
         looks = self.state.looks | {look_key(variable): replace(self.look_of(variable), **changes)}
         if looks[look_key(variable)] != self.look_of(variable):
             self.change(looks={key: look for key, look in looks.items() if look != Look()})
-            if changes.keys() & {"names", "colours", "order"}:
-                self.edited.emit()
+
+    def edit_look(self, variable: Variable, action: str, **changes: Any) -> None:
+        """Change a legend's names, colours or order, which is work to be saved or undone."""
+
+        def apply(values: dict[str, Any]) -> None:
+            self.change_look(variable, **values)
+            self.edited.emit()
+
+        before = {name: getattr(self.look_of(variable), name) for name in changes}
+        if changes != before:
+            self._session.change_undoably(action, apply, before, changes)
+
+    def follow_titles(self, titles: Mapping[str, str]) -> None:
+        """Take the new titles of labels and columns, in a way that can be undone."""
+
+        def apply(new: Mapping[str, str]) -> None:
+            self.change(**vars(renamed(self.state, new)))
+
+        earlier = {new: old for old, new in titles.items()}
+        self._session.change_undoably("change of titles", apply, earlier, titles)
 
     def show_all_rows(self) -> None:
         self.change(looks={key: look.showing_all() for key, look in self.state.looks.items()})

@@ -17,6 +17,7 @@ from ..model.view_state import Viewing
 from ..widgets.builders import add_action, caption
 
 _NO_KEYS = Qt.KeyboardModifier.NoModifier
+_REORDERING = "reordering the groups"
 
 
 def add_palette_menu(menu: QMenu, viewing: Viewing) -> None:
@@ -52,10 +53,8 @@ class GroupEdits:
         session.select(rows, keys)
 
     def toggle(self, place: int) -> None:
-        hidden, values = set(self.look.hidden), self.key.groups[place].values
-        self._change(
-            hidden=sorted(hidden - set(values) if hidden >= set(values) else hidden | set(values))
-        )
+        hidden, values = set(self.look.hidden), set(self.key.groups[place].values)
+        self._change(hidden=sorted(hidden - values if hidden >= values else hidden | values))
 
     def isolate(self, place: int) -> None:
         """Done twice, it shows them all again."""
@@ -66,9 +65,12 @@ class GroupEdits:
     def rename(self, place: int, name: str) -> None:
         """An empty name gives the group its own again."""
         group, name = self.key.groups[place], " ".join(name.split())
+        if name == group.name:
+            return
         names = {key: one for key, one in self.look.names.items() if key != group.key}
-        if name != group.name:
-            self._change(names=names | {group.key: name} if name not in ("", group.key) else names)
+        if name not in ("", group.key):
+            names[group.key] = name
+        self._edit("renaming a group", names=names)
 
     def move(self, place: int, to: int) -> None:
         order = [group.key for group in self.key.groups[: self.movable]]
@@ -77,15 +79,15 @@ class GroupEdits:
             self._set_order(order)
 
     def ask_for_colour(self, place: int, parent: QWidget) -> None:
-        group, palette = (
-            self.key.groups[place],
-            palette_named(self.model.viewing.state.style.palette),
-        )
+        group = self.key.groups[place]
+        palette = palette_named(self.model.viewing.state.style.palette)
         for slot, colour in enumerate(group_colours(palette.groups)[: QColorDialog.customCount()]):
             QColorDialog.setCustomColor(slot, QColor(*colour))
         chosen = QColorDialog.getColor(QColor(*group.colour), parent, f"Colour of {group.name}")
         if chosen.isValid():
-            self._change(colours=self.look.colours | {group.key: chosen.name()})
+            self._edit(
+                "recolouring a group", colours=self.look.colours | {group.key: chosen.name()}
+            )
 
     def fill_menu(self, menu: QMenu, place: int, start_renaming: Callable[[], None]) -> None:
         group, look = self.key.groups[place], self.look
@@ -109,14 +111,14 @@ class GroupEdits:
         menu.addSeparator()
         add_action(menu, "&Largest first", self._sort_by_size)
         if look.order:
-            add_action(menu, "Reset the order", partial(self._change, order=[]))
+            add_action(menu, "Reset the order", partial(self._edit, _REORDERING, order=[]))
         if look.names or look.colours:
-            add_action(menu, "Reset names and colours", partial(self._change, names={}, colours={}))
+            reset = partial(self._edit, "resetting the legend", names={}, colours={})
+            add_action(menu, "Reset names and colours", reset)
         if self.key.is_quantity and look.as_groups:
             add_action(
                 menu, "Show as a &quantity", partial(self._change, as_groups=False, hidden=[])
             )
-
         if group.colour:
             add_palette_menu(menu, self.model.viewing)
 
@@ -127,7 +129,11 @@ class GroupEdits:
     def _set_order(self, order: list[str]) -> None:
         """Groups that this key pools keep their places among themselves."""
         listed = set(order)
-        self._change(order=[*order, *(key for key in self.look.order if key not in listed)])
+        pooled = [key for key in self.look.order if key not in listed]
+        self._edit(_REORDERING, order=[*order, *pooled])
+
+    def _edit(self, action: str, **changes: object) -> None:
+        self.model.viewing.edit_look(self.key.variable, action, **changes)
 
     def _change(self, **changes: object) -> None:
         self.model.viewing.change_look(self.key.variable, **changes)

@@ -191,6 +191,38 @@ def test_a_changed_legend_outlasts_reloading_and_saving(animals, new_user, tmp_p
     assert legend(other) == wanted
 
 
+def test_edits_in_the_legend_are_undone_one_by_one(animals, tmp_path, monkeypatch):
+    user, listed = animals, groups(animals)
+    monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
+
+    def legend():
+        user.settle()
+        return [(one.name, one.colour) for one in user.viewing.colouring.groups]
+
+    def reload_with_another_title():
+        write_animals(tmp_path / "animals.csv", "beast")
+        user.choose("File", "Reload")
+
+    edits = {
+        "renaming a group": lambda: listed.edits.rename(0, "emmet"),
+        "recolouring a group": lambda: click(user, 1, "marker"),
+        "reordering the groups": lambda: listed.edits.move(2, 0),
+        "reloading": reload_with_another_title,
+    }
+    legends = [legend()]
+    for edit in edits.values():
+        edit()
+        legends.append(legend())
+    assert legends[-1][:2] == [legends[0][2], ("emmet", legends[0][0][1])]
+    click(user, 0, "eye")
+    for action, before in zip(reversed(edits), reversed(legends[:-1]), strict=True):
+        user.choose("Edit", f"Undo {action}")
+        assert legend() == before
+    assert (drawn(user) == (KINDS != "cod")).all()
+    user.choose("Edit", "Redo renaming a group")
+    assert legend() == legends[1]
+
+
 def test_a_histogram_filters_by_dragging_and_by_typing(animals):
     user = animals
     pick(user, "colour_by", "mass")

@@ -183,12 +183,9 @@ class OddLabelsView(View):
     def _then_move_on(self, edit: Callable[[], None]) -> None:
         """One undo takes back both the edit and the step to the next row."""
         places = self.tiles.chosen()
-        self.session.undo.beginMacro(f"relabelling {counted(len(places), 'row')}")
-        try:
+        with self.session.one_step(f"relabelling {counted(len(places), 'row')}"):
             edit()
             self.tiles.go_to(places[-1] + 1)
-        finally:
-            self.session.undo.endMacro()
         self.tiles.setFocus()
 
     def _select_edited(self) -> None:
