@@ -103,6 +103,13 @@ def reach_of(values: Array) -> float:
     return float(values.max(initial=0)) * 1.001 or 1
 
 
+def error_graph(measure: str, curve: Sequence[Sequence[float]] | Array) -> Graph:
+    """From pairs of an iteration and its error. A steep fall is drawn on a logarithmic axis."""
+    iterations, errors = np.asarray(curve, float).reshape(-1, 2).T
+    is_steep = bool(len(errors) and 0 < 20 * errors.min() < errors.max())
+    return Graph("Iteration", measure, [Curve(iterations, errors)], log_y=is_steep, counts=True)
+
+
 def chart_graph(chart: Chart, log_x: bool = False) -> Graph:
     x, y = np.asarray(chart.x, float), np.asarray(chart.y, float)
     series: list[Series] = [Bars(x, y) if chart.bars else Curve(x, y)]

@@ -83,14 +83,16 @@ class Subject:
 
 def applied(found: Description, options: Mapping[str, Any], subject: Subject) -> Description:
     """The options that were given change only what they name."""
-    for name in options.keys() - OPTIONS.keys():
+    if unknown := [name for name in options if name not in OPTIONS]:
+        name = unknown[0]
         close = get_close_matches(name, OPTIONS, 1)
         remedy = f'Did you mean "{close[0]}"?' if close else f"It takes {', '.join(OPTIONS)}."
         raise LowdimError(f'A figure has no option "{name}".', remedy=remedy, parameter=name)
     if "size" in options:
         found = _sized(found, options, subject.is_film)
-    for name in FIELDS.keys() & options.keys():
-        found = _with(found, FIELDS[name], _field_value(name, options[name], subject.data))
+    for name, way in FIELDS.items():
+        if name in options:
+            found = _with(found, way, _field_value(name, options[name], subject.data))
     for axis, name in enumerate(AXIS_TITLES):
         if name in options:
             titles = found.figure.axis_titles + [""] * (axis + 1 - len(found.figure.axis_titles))
@@ -118,6 +120,7 @@ def words_of(name: str, options: Mapping[str, Any]) -> list[str]:
 
 
 def _with(plain: Any, way: str, value: Any) -> Any:
+    """A copy of nested dataclasses, with a new value at the end of a way such as "figure.dpi"."""
     name, _, rest = way.partition(".")
     return replace(plain, **{name: _with(getattr(plain, name), rest, value) if rest else value})
 
@@ -152,17 +155,26 @@ def _limited(name: str, given: Any) -> float:
 
 
 def _sized(found: Description, options: Mapping[str, Any], is_film: bool) -> Description:
-    given, usual = options["size"], _SCREEN_DPI if is_film else found.figure.dpi
-    dpi = _limited("dpi", options["dpi"]) if "dpi" in options else usual
-    if sides := sides_of(given, dpi):
-        changes: dict[str, Any] = {"width": sides[0], "height": sides[1] if sides[1:] else None}
-    elif preset := {word_for(name): one for name, one in PRESETS.items()}.get(word_for(str(given))):
-        changes = preset
+    given = options["size"]
+    dpi = _limited("dpi", options["dpi"]) if "dpi" in options else _SCREEN_DPI
+    presets = {word_for(name): preset for name, preset in PRESETS.items()}
+    changes: dict[str, Any] = {}
+    if size := sides_of(given):
+        sides, unit = size
+        if unit == "px" and not is_film and "dpi" not in options:
+            # At a printer's resolution the page would be tiny, and its text would fill it.
+            dpi = max(round(sides[0] / Description().figure.width * MM_PER_INCH), _SCREEN_DPI)
+            changes["dpi"] = dpi
+        millimetres = {"mm": 1.0, "cm": 10.0, "in": MM_PER_INCH, "px": MM_PER_INCH / dpi}[unit]
+        width, *height = (round(side * millimetres, 9) for side in sides)
+        changes |= {"width": width, "height": height[0] if height else None}
+    elif word_for(str(given)) in presets:
+        changes = presets[word_for(str(given))]
     else:
         raise LowdimError(
             f"size cannot be {str(given)[:80]}.",
             remedy="Give a width and a height in centimetres, such as 8.5x8, or a width alone, "
-            f"or one of {', '.join(map(word_for, PRESETS))}.",
+            f"or one of {', '.join(presets)}.",
             parameter="size",
         )
     if not is_film:

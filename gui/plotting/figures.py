@@ -23,11 +23,13 @@ from ...engine.saving.project import Project
 from ...engine.statistics.species import species_title
 from ...engine.wording import counted, listed
 from ..drawing.animation.settings import FILM_FORMATS
-from ..drawing.graphs import Curve, Graph, chart_graph
+from ..drawing.frames import Snapshot
+from ..drawing.graphs import chart_graph, error_graph
 from ..drawing.printing.drawing import Drawing
 from ..drawing.printing.figure import FIGURE_FORMATS, names_note, print_file
 from ..drawing.printing.graphs import graph_drawing
 from ..drawing.printing.maps import map_drawing, scene_drawing
+from ..drawing.printing.settings import MM_PER_INCH
 from ..drawing.scenes.data_axes import axes_beside
 from ..drawing.scenes.layers import layer_states, original_scene
 from ..drawing.scenes.regions import objection_to_means
@@ -53,7 +55,7 @@ _VIEWS = {
     "shepard": "Shepard diagram",
     "curve": "Error curve",
 }
-_NOTEBOOK_DPI = 192
+_CSS_DPI, _NOTEBOOK_DPI = 96, 192
 _log = logging.getLogger(__name__)
 
 
@@ -189,7 +191,8 @@ class Figure:
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
         page = replace(self.description.figure, dpi=_NOTEBOOK_DPI)
-        return print_file(self._drawing, page, ".png").content, {"width": round(page.width * 3.78)}
+        width = round(page.width / MM_PER_INCH * _CSS_DPI)
+        return print_file(self._drawing, page, ".png").content, {"width": width}
 
     def _described(self, is_film: bool) -> Description:
         maps = [(method_of(one.method), one.coords.shape[1]) for one in self._results]
@@ -216,17 +219,18 @@ class Figure:
                 return map_drawing(staging, found.cameras.map)
             case "data":
                 axes = axes_beside(result, found.original_columns)
-                place = axes.coords, axes.bounds, axes.names, axes.place
-                scene = original_scene(staging, result.exhibits, *place)  # type: ignore
+                exhibits = Snapshot.of(result).exhibits
+                scene = original_scene(
+                    staging, exhibits, axes.coords, axes.bounds, axes.names, axes.place
+                )
                 return scene_drawing(scene, found.cameras.original)
             case "shepard":
                 return graph_drawing(shepard_graph(result))
             case "curve":
-                steps, errors = np.array(self._studio(found).curve).reshape(-1, 2).T
-                title = method_of(result.method).objective
-                return graph_drawing(Graph("Iteration", title, [Curve(steps, errors)], counts=True))
+                measure = method_of(result.method).objective
+                return graph_drawing(error_graph(measure, self._studio(found).curve))
         charts = [one for one in result.exhibits if isinstance(one, Chart)]
-        if (number := int(diagram[5:] or 1)) > len(charts):
+        if (number := int(diagram.removeprefix("chart") or 1)) > len(charts):
             raise LowdimError(
                 f"{method_of(result.method).title} has {counted(len(charts), 'chart')} here.",
                 remedy=f"They are {listed([one.title for one in charts])}." if charts else "",
@@ -240,7 +244,7 @@ class Figure:
             yield f"{names_note(self.names_left_out)} Try a larger size or a smaller text size."
         layers = set()
         for staging, result in zip(stagings, self._results, strict=True):
-            layers |= layer_states(staging, result.exhibits).keys()  # type: ignore
+            layers |= layer_states(staging, Snapshot.of(result).exhibits).keys()
         words = words_of("show", self._options)
         if "species" in (*words, *self._options) and not any(map(species_title, self._results)):
             yield "There are no species to draw: they need a table of counts."
@@ -256,6 +260,6 @@ class Figure:
 
 @cache
 def start_qt() -> QCoreApplication:
-    """Fonts need an application. Only on Linux has the offscreen platform any, or need it."""
+    """Fonts need an application. The offscreen platform has them only on Linux."""
     platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
     return QApplication.instance() or QApplication(["lowdim", *platform])

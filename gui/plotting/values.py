@@ -10,9 +10,6 @@ from ...engine.data.dataset import Dataset
 from ...engine.errors import LowdimError
 from ...engine.wording import listed
 from ..drawing.colours.variables import BY_ERROR, BY_NOTHING, Variable, variables_of
-from ..drawing.printing.settings import MM_PER_INCH
-
-MILLIMETRES = {"mm": 1.0, "cm": 10.0, "in": MM_PER_INCH}
 
 
 def value_of(
@@ -55,12 +52,13 @@ def variable_named(data: Dataset, name: str, given: Any) -> Variable:
     raise LowdimError(f'There is no label or column "{given}".', remedy=remedy, parameter=name)
 
 
-def sides_of(given: Any, dpi: float) -> list[float] | None:
-    """A width, and perhaps a height, in millimetres. None if it is no size."""
+def sides_of(given: Any) -> tuple[list[float], str] | None:
+    """A width, perhaps a height, and their one unit. None if it is no size."""
     text = "x".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
-    number = r"(\d+(?:[.,]\d*)?|\.\d+)"
-    pattern = rf"{number}(?:(?:cm|mm|in|px)?[x×]{number})?(cm|mm|in|px)?"
-    if not (match := re.fullmatch(pattern, "".join(text.lower().split()))):
+    number, unit = r"(\d+(?:[.,]\d*)?|\.\d+)", "(cm|mm|in|px)?"
+    match = re.fullmatch(rf"{number}{unit}(?:[x×]{number}{unit})?", "".join(text.lower().split()))
+    if not match:
         return None
-    unit = (MILLIMETRES | {"px": MM_PER_INCH / dpi})[match[3] or "cm"]
-    return [round(float(side.replace(",", ".")) * unit, 9) for side in match.groups()[:2] if side]
+    sides = [float(side.replace(",", ".")) for side in match.group(1, 3) if side]
+    units = {one for one in match.group(2, 4) if one} or {"cm"}
+    return (sides, units.pop()) if len(units) == 1 and all(sides) else None

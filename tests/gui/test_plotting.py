@@ -44,6 +44,8 @@ def words_in(svg):
         ("--size 8.5x8 --dpi 127", (425, 400)),
         ("--size 4x3in --dpi 100", (400, 300)),
         ("--size 800x500px --dpi 150", (800, 500)),
+        ("--size 801x600px", (801, 600)),
+        ("--size 85mmx80 --dpi 127", (425, 400)),
         ("--size slide --dpi 50", (500, 281)),
     ],
 )
@@ -51,6 +53,13 @@ def test_a_figure_has_the_size_that_was_asked(flags, pixels):
     assert main(f"{IRIS} --plot m.png {flags}".split()) == 0
     with Image.open("m.png") as image:
         assert image.size == pixels
+
+
+@pytest.mark.parametrize("size", ["400x300px", "800x600px", "3000x2000px"])
+def test_a_size_in_pixels_leaves_the_map_most_of_the_page(size):
+    figure = plot(embed(sample("iris"), "pca"), size=size)
+    printed = print_file(map_drawing(figure.stagings), page := figure.description.figure, ".svg")
+    assert printed.views[0].rect.width() > 0.6 * page.width * page.units_per_mm
 
 
 def test_the_options_reach_the_page():
@@ -83,6 +92,7 @@ def test_axes_flips_and_turns_move_the_points():
         ("--plot m.png --show hulls --colour none", "groups"),
         ("--plot m.png --show hulls --dims 3", "flat"),
         ("--plot m.png --size 850x800", "centimetres"),
+        ("--plot m.png --size 85mmx8cm", "centimetres"),
         ("--plot m.png --size big", "one-column"),
         ("--plot m.png --size 100x100 --dpi 4000", "pixels"),
         ("--plot m.png --dpi nan", "dpi"),

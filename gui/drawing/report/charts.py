@@ -10,7 +10,7 @@ from ....engine.core.registry import Aim, method_of
 from ....engine.quality.shepard import shepard
 from ....engine.statistics.group_wording import distances_in_words
 from ....engine.wording import counted
-from ..graphs import Curve, Graph, chart_graph
+from ..graphs import Graph, chart_graph, error_graph
 from ..shepard import FEW_PAIRS, has_same_units, shepard_graph
 
 Captioned = tuple[str, Graph, str]  # after its title
@@ -29,11 +29,9 @@ def quality_graphs(result: Embedding) -> Iterator[Captioned]:
         yield chart.title, chart_graph(chart), f"{_on_chart(chart)}{marked}"
     if result.curve is not None and len(result.curve) > 2:
         steps = np.unique(np.linspace(0, len(result.curve) - 1, _MOST_STEPS).round().astype(int))
-        x, y = np.asarray(result.curve, float)[steps].T
         measure = method_of(result.method).objective or "Error"
-        is_steep = bool(0 < 20 * y.min() < y.max())
-        graph = Graph("Iteration", measure, [Curve(x, y)], log_y=is_steep, counts=True)
-        scale = ", on a logarithmic scale" if is_steep else ""
+        graph = error_graph(measure, np.asarray(result.curve)[steps])
+        scale = ", on a logarithmic scale" if graph.log_y else ""
         yield "Error curve", graph, f"{measure} in the course of the run that gave the map{scale}."
 
 
