@@ -50,6 +50,7 @@ class Name:
     colour: str = "ink"
     is_italic: bool = False
     is_first: bool = False  # it gets room before the rest
+    is_of_arrow: bool = False
     leaning: tuple[float, float] = (0.6, -0.25)  # toward the side that it prefers
     stands_for: int = 1  # with those that were too many to try
     box: QRectF | None = None  # None if there is no room for it

@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import subprocess
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
@@ -23,11 +24,14 @@ from lowdim.engine.data.coerce import as_dataset
 from lowdim.gui.drawing.arrangement import Panels
 from lowdim.gui.drawing.camera import Camera
 from lowdim.gui.drawing.colours.colouring import Style, colouring_of, plain_colouring
+from lowdim.gui.drawing.frames import Snapshot
 from lowdim.gui.drawing.graphs import chart_graph
+from lowdim.gui.drawing.marks.basic import Vectors
 from lowdim.gui.drawing.printing.figure import figure_bytes, print_file, save_figure
 from lowdim.gui.drawing.printing.graphs import graph_drawing
 from lowdim.gui.drawing.printing.maps import map_drawing, scene_drawing
 from lowdim.gui.drawing.printing.settings import PRESETS, FigureSettings
+from lowdim.gui.drawing.scenes.layers import map_scene
 from lowdim.gui.drawing.scenes.scene import Scene
 from lowdim.gui.drawing.scenes.staging import Staging
 from lowdim.gui.drawing.shepard import shepard_graph
@@ -194,6 +198,53 @@ def test_runs_are_lettered_panels_and_a_split_map_shares_its_axes(meadows):
     ]
     assert printed.views[0].scale == pytest.approx(printed.views[1].scale)
     assert texts(ElementTree.fromstring(printed.content)).count("NMDS2") == 1
+
+
+def test_every_panel_has_the_arrows_and_species_of_the_whole_map(meadows):
+    def arrows(scene):
+        marks = (mark for mark in scene.marks if isinstance(mark, Vectors))
+        return [np.vstack(mark.ends(scene.bounds)) for mark in marks]
+
+    codes, last = np.arange(len(meadows.data)) % 2, Snapshot.of(meadows.result)
+    split = replace(meadows, panels=Panels(codes, ["even", "odd"]))
+    (whole,), grid = arrows(map_scene(meadows, last)), map_scene(split, last)
+    shifts = (grid.coords - meadows.result.coords)[:2]
+    assert_allclose(arrows(grid), whole + shifts[:, None], atol=1e-9)
+
+    printed = print_file(map_drawing(split), FigureSettings(), ".svg")
+    for view in printed.views:
+        kinds = Counter(name.key.partition(":")[0] for name in view.names if name.box)
+        assert kinds == {"row": 15, "mark": 8, "arrow": 2}
+
+
+def test_in_a_cloud_names_stay_at_their_arrows_and_no_group_name_hides_one():
+    staging = staged(sample("iris"), colour="species")
+    (view,) = print_file(map_drawing(staging), FigureSettings(), ".svg").views
+    assert len(view.names) == 4
+    for name in view.names:
+        assert not name.leader or name.leader.length() < 2.5 * name.box.height()
+    boxes = [tag.box.translated(*view(tag.place[None])[0].tolist()) for tag in view.tags]
+    origin, shares = view(np.zeros((1, 2))), np.linspace(0, 1, 50)[:, None]
+    along = np.vstack([origin + shares * (name.at - origin) for name in view.names])
+    assert len(boxes) == 3
+    assert not any(box.contains(*at) for box in boxes for at in along.tolist())
+
+
+def test_the_legend_explains_hollow_points_only_if_some_are_drawn_and_gives_their_cause():
+    def legend(values, treat_as):
+        data = as_dataset(values)
+        result = embed(data, "pca", treat_as=treat_as)
+        panels = Panels(np.arange(len(data)) % 2, ["even", "odd"])
+        staging = Staging(data, plain_colouring(len(data)), result, panels=panels)
+        return " ".join(texts(svg(map_drawing(staging), FigureSettings())))
+
+    values = np.random.default_rng(0).poisson(200, (12, 5)).astype(float)
+    values[0] //= 50
+    assert "Very few reads" in legend(values, "reads")
+    values[0] = np.nan
+    assert "Blanks" not in legend(values, "measurements")
+    values[1, 1] = np.nan
+    assert "Blanks filled in" in legend(values, "measurements")
 
 
 def crowd():

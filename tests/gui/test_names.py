@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from lowdim.gui.drawing.naming.placing import place_names
-from lowdim.gui.drawing.naming.spots import Ground, leaders_to
+from lowdim.gui.drawing.naming.spots import Ground, Labels, leaders_to
 
 PAGE, RADIUS = QRectF(0, 0, 320, 280), 3.0
 
@@ -16,7 +16,8 @@ PAGE, RADIUS = QRectF(0, 0, 320, 280), 3.0
 def placed(anchors, widths, boxes=()):
     sizes = np.column_stack([widths, np.full(len(widths), 10.0)])
     ground = Ground(np.array(PAGE.getCoords()), anchors, RADIUS, np.array(boxes), np.array([]))
-    return place_names(anchors, sizes, np.zeros((len(anchors), 2)), ground, 60)
+    none = np.zeros(len(anchors), bool)
+    return place_names(Labels(anchors, sizes, np.zeros((len(anchors), 2)), none, none), ground, 60)
 
 
 def rect_of(box):

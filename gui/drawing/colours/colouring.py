@@ -41,6 +41,11 @@ class Colouring:
     keys: Sequence[Key] = ()
     filters: Sequence[Variable] = ()  # those that hide rows
 
+    @property
+    def real_groups(self) -> Sequence[Group]:
+        """Without those that stand for blanks or for the rarest values."""
+        return self.groups[: len(self.groups) - self.ungrouped]
+
     def for_print(self) -> "Colouring":
         """With the ramp that suits white paper."""
         key = self.keys[0] if self.keys else None

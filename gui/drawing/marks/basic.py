@@ -1,5 +1,6 @@
 """What is drawn among the points. Places are in map coordinates, and colours are theme keys."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, Protocol
@@ -51,7 +52,7 @@ class Lines:
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
         # Qt draws wide lines many times more slowly than thin ones.
         most = MOST_LINES // (1 if self.stroke.width <= 1 else 12)
-        pairs = self.pairs[:: -(-len(self.pairs) // (20 * most)) or 1]
+        pairs = _thinned(self.pairs, 20 * most)
         page = view(self.places[pairs.ravel()])
         ends, seen = page.reshape(-1, 4), view.visible(page).reshape(-1, 2).any(axis=1)
         ends = ends[(seen | (len(ends) < 50)) & np.isfinite(ends).all(axis=1)]
@@ -59,7 +60,7 @@ class Lines:
         if len(ends) > 500 and painter.paintEngine().type() == painter.paintEngine().Type.Raster:
             pen.setWidth(0)
         painter.setPen(pen)
-        painter.drawLines([QLineF(*line) for line in ends[:: -(-len(ends) // most) or 1].tolist()])
+        painter.drawLines([QLineF(*line) for line in _thinned(ends, most).tolist()])
 
 
 class LinesOnTop(Lines):
@@ -84,6 +85,9 @@ class Areas:
             painter.setPen(pen if self.outlined else Qt.PenStyle.NoPen)
             painter.setBrush(faded(QColor(*tint), float(opacity)))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in page.tolist()]))
+
+    def in_cell(self, shift: Array, _whole: Bounds) -> "Areas":
+        return replace(self, outlines=[outline + shift for outline in self.outlines])
 
     def shafts(self, view: Projection) -> list[QLineF]:
         """The edges of hulls, which names should keep off if they are few enough for that."""
@@ -129,6 +133,9 @@ class Texts:
                 painter.drawLine(QLineF(x - reach, y, x + reach, y))
                 painter.drawLine(QLineF(x, y - reach, x, y + reach))
 
+    def in_cell(self, shift: Array, _whole: Bounds) -> "Texts":
+        return replace(self, places=self.places + shift)
+
     def names(self, view: Projection, line: float, most: int) -> list[Name]:
         """Those in view. Of more than `most`, an even sample."""
         firsts = np.flatnonzero([] if self.first is None else self.first)
@@ -137,7 +144,7 @@ class Texts:
         rows = rows[view.visible(view(self.places[rows] if rows is firsts else self.places))]
         count = len(rows)
         if count > most:
-            rows = np.union1d(np.intersect1d(firsts, rows)[:most], rows[:: -(-count // most)])
+            rows = np.union1d(np.intersect1d(firsts, rows)[:most], _thinned(rows, most))
         kind = "mark" if self.crossed else "row"
         texts = [self.texts[int(row)] for row in rows]
         is_species = self.crossed and self.colour == "muted"
@@ -168,6 +175,7 @@ class Vectors:
     texts: Sequence[str]
     colour: str = "ink"
     stroke: Stroke | None = None  # for the legend
+    cell: tuple[Array, Bounds] | None = None  # in a panel: its shift, and the whole map's bounds
     beneath: ClassVar[bool] = False
 
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
@@ -177,13 +185,18 @@ class Vectors:
             for turn in (157, -157):
                 painter.drawLine(QLineF.fromPolar(7, shaft.angle() + turn).translated(shaft.p2()))
 
+    def in_cell(self, shift: Array, whole: Bounds) -> "Vectors":
+        """As they are drawn in the panel to which `shift` leads from the whole map."""
+        return replace(self, cell=(shift, whole))
+
     def ends(self, bounds: Bounds) -> tuple[Array, Array]:
         """Where they all start, and their tips."""
+        shift, bounds = self.cell or (0, bounds)
         centre, half = bounds.centre, bounds.half
         origin = np.where(np.abs(centre) < half, 0, centre)
         room = np.maximum(half - np.abs(origin - centre), half / 2)
         length = 0.9 / max((np.abs(self.vectors) / room).max(), 1 / half.max())
-        return origin, origin + self.vectors * length
+        return origin + shift, origin + shift + self.vectors * length
 
     def shafts(self, view: Projection) -> list[QLineF]:
         origin, tips = self.ends(view.bounds)
@@ -196,9 +209,15 @@ class Vectors:
             if view.rect.contains(shaft.p2()):
                 name = Name(f"arrow:{text}", text, [shaft.x2(), shaft.y2()], self.colour)
                 length = shaft.length() or 1
-                name.leaning, name.is_first = (shaft.dx() / length, shaft.dy() / length), True
+                name.leaning = shaft.dx() / length, shaft.dy() / length
+                name.is_first = name.is_of_arrow = True
                 names.append(name)
         return names
+
+
+def _thinned(items: Array, most: int) -> Array:
+    """An even sample of at most so many."""
+    return items[:: math.ceil(len(items) / most) or 1]
 
 
 def titled_strokes(marks: Sequence[Mark]) -> list[Stroke]:

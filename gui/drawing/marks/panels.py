@@ -1,7 +1,7 @@
 """A map split into panels. Their rows move to the cells of a grid, so it is still one scene."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
@@ -76,16 +76,18 @@ class PanelGrid:
             painter.setPen(QPen(QColor(colours.line), 1))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(cell, 4, 4)
-            outlines = [outline + shift for outline in self.backdrop.outlines]
-            replace(self.backdrop, outlines=outlines).paint(painter, view, colours)
+            self.backdrop.in_cell(shift, self.whole).paint(painter, view, colours)
             text = " ".join(name.split())
             text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, cell.width() - 10)
             box = QRectF(
                 cell.x() + 5, cell.y() + 2, metrics.horizontalAdvance(text), metrics.height()
             )
             # A name must not cross into the next panel.
-            view.written.extend([box, cell.adjusted(cell.width(), 0, 4, 0)])
-            view.written.append(cell.adjusted(0, cell.height(), 0, 4))
+            left, right = (
+                cell.adjusted(-4, 0, -cell.width(), 0),
+                cell.adjusted(cell.width(), 0, 4, 0),
+            )
+            view.written.extend([box, left, right, cell.adjusted(0, cell.height(), 0, 4)])
             painter.save()
             painter.setFont(font)
             painter.setPen(QColor(colours.ink))

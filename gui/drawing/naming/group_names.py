@@ -12,6 +12,8 @@ from ....engine.arrays import Array
 from ...widgets.theme import Colours, faded
 from ..camera import Projection, Tag
 from ..colours.colouring import Group
+from ..marks.basic import Vectors
+from .overlaps import cuts
 
 MOST_GROUPS = 60
 _MOST_POINTS = 20_000
@@ -27,6 +29,7 @@ class GroupNames:
     groups: Sequence[Group]  # rows with a later code are in none
     moved: Mapping[str, Sequence[float]] = field(default_factory=dict)  # as for `Names`
     dropped: Sequence[str] = ()
+    arrows: Sequence[Vectors] = ()  # which they should not hide
     beneath: ClassVar[bool] = False
 
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
@@ -53,6 +56,8 @@ class GroupNames:
         seen = view.visible(page)
         codes, page = np.minimum(self.codes[some][seen], len(self.groups)), page[seen]
         coords, taken = self.coords[some][seen], list(view.written)
+        lines = [line.toTuple() for one in self.arrows for line in one.shafts(view)]
+        shafts = np.array(lines).reshape(-1, 4)
         for code, near in group_hearts(page, codes, len(self.groups)):
             text = " ".join(self.groups[code].name.split())
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 12 * metrics.height())
@@ -66,14 +71,14 @@ class GroupNames:
                 yield Tag(code, text, place, box)
                 continue
             if len(page) <= _FEW_POINTS:
-                middles = _spots_among_few(page, codes == code, page[near], box)
+                middles = _spots_among_few(page, codes == code, page[near], box, shafts)
             else:
                 middles = _spots_on_crowd(page[near], box)
             spots = (box.translated(at - box.center()) for at in middles)
             free = (one for one in spots if not any(map(one.intersects, taken)))
-            if box := next((one for one in free if view.rect.contains(one)), None):
-                taken.append(box)
-                yield Tag(code, text, place, box.translated(*(-view(place[None])[0]).tolist()))
+            if spot := next((one for one in free if view.rect.contains(one)), None):
+                taken.append(spot)
+                yield Tag(code, text, place, spot.translated(*(-view(place[None])[0]).tolist()))
 
 
 def group_key(text: str) -> str:
@@ -114,14 +119,18 @@ def _spots_on_crowd(members: Array, box: QRectF) -> list[QPointF]:
     return [QPointF(x, down) for down in (beside + on if hidden > 0.3 else on + beside)]
 
 
-def _spots_among_few(page: Array, is_own: Array, members: Array, box: QRectF) -> list[QPointF]:
-    """The best hide no point, have only their own group's around them, and lie near its middle."""
+def _spots_among_few(
+    page: Array, is_own: Array, members: Array, box: QRectF, shafts: Array
+) -> list[QPointF]:
+    """The best hide nothing, have only their own group around them, and lie near its middle."""
     steps = np.arange(-6, 7) * 0.8
     offsets = np.stack(np.meshgrid(1.3 * steps, steps), axis=-1).reshape(-1, 2)
     middles = np.median(members, axis=0) + offsets * box.height()
-    outside = np.abs(page - middles[:, None]) - [box.width() / 2, box.height() / 2]
+    half = np.array([box.width(), box.height()]) / 2
+    outside = np.abs(page - middles[:, None]) - half
     gaps = np.linalg.norm(np.maximum(outside, 0), axis=2) / box.height()
     nearest = np.argsort(gaps, axis=1)[:, : min(4, is_own.sum())]
     costs = 3 * (gaps < 0.25).sum(axis=1) + 2 * (~is_own[nearest]).sum(axis=1)
     costs = costs + gaps[:, is_own].min(axis=1) + 0.3 * np.hypot(*offsets.T)
+    costs += 3 * cuts(shafts, np.hstack([middles - half, middles + half])[:, None]).sum(axis=1)
     return [QPointF(*at) for at in middles[np.argsort(costs)[:12]].tolist()]

@@ -16,11 +16,13 @@ from ..marks.basic import Areas, Texts, Vectors
 from ..marks.paths import Steps
 from .group_names import group_key
 from .placing import place_names
-from .spots import Ground, leaders_to
+from .spots import Ground, Labels, leaders_to
 
 _WIDEST = 16  # lines of text; a longer name is cut short
 _MOST_OBSTACLES = 20_000
 _FEW = 60
+# Among more points than these a name may cover some: an arrow's, to stay at its tip, and any.
+_CLOUD, _CROWD = 100, 1_500
 _FULLEST = 0.45  # of the page that names may cover
 # The most names that are tried, and the most times that one may push others aside.
 _ON_SCREEN, _IN_PRINT = (150, 12), (600, 1_500)
@@ -29,7 +31,7 @@ _ON_SCREEN, _IN_PRINT = (150, 12), (600, 1_500)
 @dataclass(frozen=True, eq=False)
 class Names:
     sources: Sequence[Texts | Vectors]
-    arrows: Sequence[Steps | Vectors | Areas]
+    avoided: Sequence[Steps | Vectors | Areas]  # Names keep off their lines if they can.
     points: Array
     moved: Mapping[str, Sequence[float]] = field(default_factory=dict)  # in lines, from its point
     dropped: Sequence[str] = ()
@@ -49,7 +51,7 @@ class Names:
             if name.leader:
                 painter.setPen(QPen(faded(getattr(colours, name.colour), 0.55), 0.6))
                 painter.drawLine(name.leader)
-            if len(self.points) > _MOST_OBSTACLES // 10:
+            if _may_cover(name, len(self.points)):
                 painter.fillRect(name.box, faded(colours.paper, 0.7))
             painter.setPen(QColor(getattr(colours, name.colour)))
             painter.setFont(fonts[name.is_italic])
@@ -85,7 +87,10 @@ class Names:
             anchors = np.array([name.at for name in free])
             leanings = np.array([name.leaning for name in free])
             ground = self._ground(view, tried[:held])
-            found = place_names(anchors, sizes[held : len(tried)], leanings, ground, pushes)
+            may_cover = np.array([_may_cover(name, len(ground.points)) for name in free])
+            of_arrows = np.array([name.is_of_arrow for name in free])
+            labels = Labels(anchors, sizes[held : len(tried)], leanings, may_cover, of_arrows)
+            found = place_names(labels, ground, pushes)
             for name, box, has_leader in zip(free, *found, strict=True):
                 if np.isfinite(box).all():
                     _stand(name, box, has_leader, view)
@@ -97,7 +102,7 @@ class Names:
         page = view(np.vstack(places))
         boxes = [*view.written, *(name.box for name in held if name.box)]
         lines = [name.leader for name in held if name.leader]
-        lines += [line for one in self.arrows for line in one.shafts(view)]
+        lines += [line for one in self.avoided for line in one.shafts(view)]
         return Ground(
             np.array(view.rect.getCoords()),
             page[view.visible(page)],
@@ -105,6 +110,10 @@ class Names:
             np.array([box.getCoords() for box in boxes]),
             np.array([line.toTuple() for line in lines]),
         )
+
+
+def _may_cover(name: Name, points: int) -> bool:
+    return points > (_CLOUD if name.is_of_arrow else _CROWD)
 
 
 def _turn_for_room(source: Texts | Vectors) -> tuple[bool, bool]:

@@ -6,22 +6,17 @@ import numpy as np
 
 from ....engine.arrays import Array
 from .overlaps import cross, cuts, overlap
-from .spots import BARRED, HAS_LEADER, Ground, leaders_to, spots_for
+from .spots import BARRED, HAS_LEADER, Ground, Labels, leaders_to, spots_for
 
 _CROSSING = 2.5  # what two leaders that cross cost, in lines of leader
 
 
-def place_names(
-    anchors: Array, sizes: Array, leanings: Array, ground: Ground, pushes: int
-) -> tuple[Array, Array]:
-    """Each name's box, or NaN if it has no room, and whether it needs a leader.
-
-    Earlier names come first. `leanings` are unit vectors toward the side that each prefers.
-    """
-    boxes, costs = spots_for(anchors, sizes, leanings, ground)
-    board = _Board(boxes, leaders_to(anchors[:, None], boxes, ground.radius), costs)
+def place_names(labels: Labels, ground: Ground, pushes: int) -> tuple[Array, Array]:
+    """Each name's box, or NaN if it has no room, and whether it needs a leader."""
+    boxes, costs = spots_for(labels, ground)
+    board = _Board(boxes, leaders_to(labels.anchors[:, None], boxes, ground.radius), costs)
     board.fill(pushes)
-    found = boxes[np.arange(len(anchors)), board.spots]
+    found = boxes[np.arange(len(boxes)), board.spots]
     found[board.spots < 0] = np.nan
     return found, HAS_LEADER[board.spots]
 

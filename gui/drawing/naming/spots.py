@@ -13,7 +13,6 @@ _ANGLES = np.arange(24) * np.pi / 12
 _WAYS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _ON_SQUARE = _WAYS / np.abs(_WAYS).max(axis=1, keepdims=True)
 _DOUBT = 0.45  # lines: a point that is less than this much farther from a name may seem its own
-_CROWD = 1_500  # among more points than this, a name may have to cover some
 _NEAREST = 24  # points that a leader is kept off
 BARRED = 1e6
 HAS_LEADER = np.repeat(_RINGS > 0, len(_WAYS))
@@ -30,6 +29,17 @@ class Ground:
     lines: Array  # from x, y to x, y. A name avoids them if it can
 
 
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """The names to place, with an entry for each. The earlier get room first."""
+
+    anchors: Array
+    sizes: Array
+    leanings: Array  # unit vectors toward the side that each prefers
+    may_cover: Array  # points
+    of_arrows: Array
+
+
 def leaders_to(anchors: Array, boxes: Array, radius: float) -> Array:
     """Lines from the edge of each point to the nearest part of its name."""
     low, high = boxes[..., :2], boxes[..., 2:]
@@ -44,7 +54,9 @@ def leaders_to(anchors: Array, boxes: Array, radius: float) -> Array:
     return np.concatenate([anchors + way * start, anchors + way * entry], axis=-1)
 
 
-def spots_for(anchors: Array, sizes: Array, leanings: Array, ground: Ground) -> tuple[Array, Array]:
+def spots_for(labels: Labels, ground: Ground) -> tuple[Array, Array]:
+    """For each name, the box of each spot, and what it costs in lines of leader."""
+    anchors, sizes, may_cover = labels.anchors, labels.sizes, labels.may_cover[:, None]
     line, radius = float(np.median(sizes[:, 1])), ground.radius
     rings, ways = np.repeat(_RINGS, len(_WAYS)), np.tile(_ON_SQUARE, (len(_RINGS), 1))
     gaps, half = radius + 1.5 + line * rings, sizes[:, None] / 2
@@ -52,19 +64,21 @@ def spots_for(anchors: Array, sizes: Array, leanings: Array, ground: Ground) -> 
     boxes = np.concatenate([centres - half, centres + half], axis=-1)
     leaders = leaders_to(anchors[:, None], boxes, radius)
     count = _PointCounts(ground.points, ground.frame)
-    is_crowd = len(ground.points) > _CROWD
 
     is_slanted = np.abs(ways).min(axis=1) > 1e-9
     costs = rings + 0.5 * (rings > 0) + 0.15 * is_slanted + np.zeros((len(anchors), 1))
-    costs += 0.5 * (1 - leanings @ np.tile(_WAYS, (len(_RINGS), 1)).T)
+    costs += 0.5 * (1 - labels.leanings @ np.tile(_WAYS, (len(_RINGS), 1)).T)
     covered = count(boxes, radius)
-    costs += np.minimum(covered, 4.0) if is_crowd else BARRED * (covered > 0)
+    costs += np.where(may_cover, np.minimum(covered, 4.0), BARRED * (covered > 0))
     # Points that lie on the named one cannot be told from it anyway.
     twins = count(np.tile(anchors, 2), 0.3 * radius)[:, None]
     is_doubtful = count(boxes, radius + 1.5 + _DOUBT * line) > np.where(rings > 0, 0, twins)
+    # In a cloud, nobody takes an arrow's name for that of a point.
+    is_doubtful &= ~(may_cover & labels.of_arrows[:, None])
     costs += is_doubtful * np.where(rings > 0, 2.0, BARRED)
-    if not is_crowd:
-        costs += 4.0 * (rings > 0) * _points_crossed(anchors, leaders, ground).clip(0, 3)
+    if (clear := ~labels.may_cover).any():
+        crossed = _points_crossed(anchors[clear], leaders[clear], ground)
+        costs[clear] += 4.0 * (rings > 0) * crossed.clip(0, 3)
     reaches = np.hstack([boxes[..., :2].min(axis=1), boxes[..., 2:].max(axis=1)])
     for box in ground.boxes:
         near = np.flatnonzero(overlap(reaches, box))

@@ -120,7 +120,7 @@ def _levels(colouring: Colouring) -> Array:
         shares = (np.where(known, priority, low) - low) / (high - low or 1)
         levels = (np.ceil(shares * 60_000).astype(np.uint32) + 1) * known
     if colouring.ungrouped and colouring.codes is not None:
-        levels *= colouring.codes < len(colouring.groups) - colouring.ungrouped
+        levels *= colouring.codes < len(colouring.real_groups)
     return levels
 
 

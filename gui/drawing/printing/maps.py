@@ -10,6 +10,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
+from ....engine.arrays import Array
 from ..camera import Bounds, Camera, Projection
 from ..colours.keys import Group, GroupKey
 from ..colours.palettes import BLANK_GREY
@@ -98,9 +99,8 @@ class _Maps(Drawing):
         self._made: tuple[tuple[FigureSettings, float], list[Sheet]] | None = None
 
     def axis_titles(self, settings: FigureSettings) -> list[str]:
-        return self._sheets(settings, QSizeF(settings.width, settings.height or 1))[
-            0
-        ].scene.axis_names
+        sheets = self._sheets(settings, QSizeF(settings.width, settings.height or 1))
+        return sheets[0].scene.axis_names
 
     def height_for(self, width: float, settings: FigureSettings) -> float:
         sheets, size = self._sheets(settings, QSizeF(width, width)), QSizeF(width, width)
@@ -148,24 +148,32 @@ def _letter(place: int) -> str:
 def _sections(sheets: list[Sheet], views: Sequence[Projection], upright: bool) -> list[Section]:
     """With no views, those that the legend may need."""
     scene = sheets[0].scene
-    colouring, hollow, chosen = scene.colouring, scene.hollow, scene.selection
+    colouring = scene.colouring
     size = views[0].point_size if views else 7.5 * scene.style.size
     if len(views) == 1 and (rows := views[0].rows) is not None:
         keys = [_in_view(key, rows) if isinstance(key, GroupKey) else key for key in colouring.keys]
         colouring = replace(colouring, keys=keys)
-        hollow, chosen = (None if mask is None else mask[rows] for mask in (hollow, chosen))
     marks = [mark for sheet in sheets for mark in sheet.scene.marks]
     others = list(map(stroke_entry, titled_strokes(marks)))
-    if hollow is not None and hollow.any():
-        others.append(marker_entry(Group("Blanks filled in", (), 0), size, HOLLOW))
-    if chosen is not None and chosen.any():
+    shown = [(sheet.scene, views[place] if views else None) for place, sheet in enumerate(sheets)]
+    if any(_shows_any(one.hollow, one, view) for one, view in shown):
+        others.append(marker_entry(Group(scene.hollow_title, (), 0), size, HOLLOW))
+    if any(_shows_any(one.selection, one, view) for one, view in shown):
         others.append(
             marker_entry(Group("Selected (others are pale)", BLANK_GREY, 0), size, SELECTED)
         )
     return [*colouring_sections(colouring, sheets[0].metrics, size, upright), Section("", others)]
 
 
-def _in_view(key: GroupKey, rows: np.ndarray) -> GroupKey:
+def _shows_any(mask: Array | None, scene: Scene, view: Projection | None) -> bool:
+    if mask is None:
+        return False
+    if view and view.rows is not None:
+        return bool(mask[view.rows].any())
+    return not np.isnan(scene.coords[mask, 0]).all()
+
+
+def _in_view(key: GroupKey, rows: Array) -> GroupKey:
     counts = np.bincount(key.codes[rows], minlength=len(key.groups)).tolist()
     groups = [replace(one, shown=count) for one, count in zip(key.groups, counts, strict=True)]
     return replace(key, groups=groups)

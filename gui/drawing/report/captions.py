@@ -94,13 +94,12 @@ def _on_layers(staging: Staging, scene: Scene, result: Embedding) -> Iterator[st
         if isinstance(exhibit, Links) and len(exhibit.pairs):
             style = {"plain": "Thin", "added": "Thick", "dropped": "Dashed"}[exhibit.style]
             yield f"{style} lines: {exhibit.title.lower()}."
-        elif isinstance(exhibit, Cells) and not (staging.panels or scene.solid):
+        elif isinstance(exhibit, Cells) and not scene.solid:
             yield f"The cells are darker for higher values of the {exhibit.title}."
         elif isinstance(exhibit, Arrows) and (drawn := _arrows(scene, "ink")):
             which = f"the {drawn} longest" if drawn < len(exhibit.names) else "the variables'"
             yield f"Black arrows are {which} {exhibit.title.lower()}, on a scale of their own."
-    if not staging.panels:
-        yield from _on_fitted(staging, scene, result, states)
+    yield from _on_fitted(staging, scene, result, states)
 
 
 def _on_fitted(
@@ -127,6 +126,6 @@ def _on_fitted(
 
 
 def _arrows(scene: Scene, colour: str) -> int:
-    return sum(
-        len(one.texts) for one in scene.marks if isinstance(one, Vectors) and one.colour == colour
-    )
+    """How many there are on the map, or in each of its panels."""
+    marks = (one for one in scene.marks if isinstance(one, Vectors) and one.colour == colour)
+    return max((len(one.texts) for one in marks), default=0)

@@ -1,7 +1,6 @@
 """A scene's marks as a few kinds of shape, which the report's script can draw from any side."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -105,8 +104,7 @@ class LiveMarks:
             for shift in mark.shifts:
                 frame = {"kind": "area", "places": self._places(_frame(mark) + shift), "fill": 0}
                 yield _pen(Stroke(colour="line")) | frame
-                outlines = [outline + shift for outline in mark.backdrop.outlines]
-                yield from self._shapes(replace(mark.backdrop, outlines=outlines))
+                yield from self._shapes(mark.backdrop.in_cell(shift, mark.whole))
 
     def _texts(self, mark: Mark) -> Iterator[Shape]:
         if isinstance(mark, Vectors):

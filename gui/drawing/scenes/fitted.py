@@ -19,7 +19,7 @@ from ....engine.statistics.terms import Term
 from ..arrangement import Pose
 from ..colours.looks import look_of
 from ..colours.variables import Variable, values_of
-from ..marks.basic import Mark, Stroke, Texts, Vectors
+from ..marks.basic import Stroke, Texts, Vectors
 from .staging import Staging
 
 FITS, ONLY_SIGNIFICANT = "Fitted labels and columns", f"Only fitted labels with p ≤ {LEVEL}"
@@ -37,21 +37,21 @@ def fitted_layers(staging: Staging) -> dict[str, bool]:
     """The layers that can be drawn, and whether each is by default."""
     layers = {FITS: True} if staging.fitted_columns else {}
     if staging.result and (title := species_title(staging.result)):
-        layers[title] = method_of(staging.result.method).on_counts
+        layers[title] = method_of(staging.result.method).on_counts and not staging.panels
     return layers
 
 
 def fitted_marks(
     staging: Staging, coords: Array, pose: Pose, states: dict[str, bool]
-) -> Iterator[Mark]:
+) -> Iterator[Texts | Vectors]:
     """`coords` are as shown, with NaN for a row that is not. `pose` leads there from the map."""
     if states.get(FITS):
         rows, result = _some_rows(staging.data), staging.result
         weights = weights_of(result) if result else np.ones(len(coords[rows]))
         yield from _arrows_and_centroids(staging, Places(coords[rows], weights))
-    if staging.result and states.get(species_title(staging.result) or ""):
+    if staging.result and (title := species_title(staging.result)) and states.get(title):
         scores, most = species_of(staging.result), slice(max(staging.species_count, 1))
-        names, title = scores.names[most], species_title(staging.result) or ""
+        names = scores.names[most]
         if len(names) < len(scores.names):
             title += f" ({len(names)} of {len(scores.names):,})"
         yield _crosses(pose.places(scores.places[most]), names, title, "muted")
@@ -92,7 +92,7 @@ def _wanted(staging: Staging) -> list[Variable]:
     return [key for key in staging.fitted_columns if key[0] != "label" or key[1] in significant]
 
 
-def _arrows_and_centroids(staging: Staging, every: Places) -> Iterator[Mark]:
+def _arrows_and_centroids(staging: Staging, every: Places) -> Iterator[Texts | Vectors]:
     rows = np.flatnonzero(every.counted)
     places = every.take(rows)
     terms = [term for key in _wanted(staging) if (term := term_of(staging.data, key))]

@@ -41,16 +41,17 @@ _LONG_LINKS = 600
 
 def layer_states(staging: Staging, exhibits: Sequence[Exhibit]) -> dict[str, bool]:
     """Each layer that there is, and whether it is shown. By default the picture stays calm."""
-    data, states, tiled = staging.data, {}, False
+    data, states, has_cells = staging.data, {}, False
     is_named = data.names[-1] != str(len(data))
+    is_whole = not staging.panels  # Panels are small, so they show only what is asked for.
     fitted = {title: staging.layers.get(title, on) for title, on in fitted_layers(staging).items()}
-    if 1 < len(staging.colouring.groups) - staging.colouring.ungrouped <= MOST_GROUPS:
-        # They would cover the regions of the means.
+    if is_whole and 1 < len(staging.colouring.real_groups) <= MOST_GROUPS:
+        # Groups' names would cover the regions of the means, or crowd out the other names.
         has_names = is_named or staging.layers.get(NAMES) or any(fitted.values())
         is_in_the_way = staging.layers.get(MEANS) or (has_names and len(data) <= _FEW_ROWS)
         states[GROUP_NAMES] = not is_in_the_way
     states |= {
-        ROOMY_NAMES: is_named and staging.layers.get(NAMES, not staging.panels),
+        ROOMY_NAMES: is_named and staging.layers.get(NAMES, is_whole),
         NAMES: False,
     }
     states |= region_layers(staging) | fitted
@@ -58,8 +59,11 @@ def layer_states(staging: Staging, exhibits: Sequence[Exhibit]) -> dict[str, boo
         if isinstance(exhibit, Links):
             states[exhibit.title] = len(exhibit.pairs) <= _FEW_LINKS
         elif isinstance(exhibit, Cells):
-            states[exhibit.title], tiled = not tiled, True
-        elif isinstance(exhibit, Arrows | Net):
+            states[exhibit.title] = is_whole and not has_cells
+            has_cells = True
+        elif isinstance(exhibit, Arrows):
+            states[exhibit.title] = is_whole
+        elif isinstance(exhibit, Net):
             states[exhibit.title] = True
     return states | {title: shown for title, shown in staging.layers.items() if title in states}
 
@@ -67,8 +71,23 @@ def layer_states(staging: Staging, exhibits: Sequence[Exhibit]) -> dict[str, boo
 def _scene(
     staging: Staging, coords: Array, extent: Bounds, marks: list[Mark], axis_names: list[str]
 ) -> Scene:
-    look = staging.colouring, staging.style, staging.selection, staging.hollow
-    return Scene(coords, *look, marks, axis_names, extent=extent)
+    return Scene(
+        coords,
+        staging.colouring,
+        staging.style,
+        staging.selection,
+        staging.hollow,
+        marks,
+        axis_names,
+        extent=extent,
+        hollow_title=_hollow_title(staging),
+    )
+
+
+def _hollow_title(staging: Staging) -> str:
+    recipe = staging.result and staging.result.fit.seen.recipe
+    is_sequenced = recipe and recipe.treat_as in ("reads", "expression")
+    return "Very few reads, or blanks filled in" if is_sequenced else "Blanks filled in"
 
 
 def _only(coords: Array, shown: Array | None) -> Array:
@@ -94,32 +113,31 @@ def map_scene(
     last = staging.last if staging.last and staging.last.has_shape_of(frame) else frame
     extent = last.bounds_in(pose)
     coords, marks = _only(whole, staging.colouring.shown), []
+    overall = _of_whole_map(staging, frame, coords, pose, states)
     panels = staging.panels and staging.panels.among(staging.colouring.shown)
     if panels and panel is not None:
         coords = _only(coords, panels.codes == panel)
-        marks += [backdrop(whole), *_within_panel(staging, frame, coords, pose, states)]
+        marks += [backdrop(whole), *overall, *_within_panel(staging, frame, coords, pose, states)]
     elif panels:
-        grid = PanelGrid(list(panels.names), extent, backdrop(whole), aspect)
+        # The cells hold still while the run is replayed.
+        final = overall
+        if frame is not last:
+            final = _of_whole_map(staging, last, pose.places(last.coords), pose, states)
+        grid = PanelGrid(list(panels.names), with_areas(extent, final), backdrop(whole), aspect)
         coords, extent = coords + grid.shifts[panels.codes], grid.bounds
         marks.append(grid)
         for code, shift in enumerate(grid.shifts):
             own = _only(coords, panels.codes == code)
+            marks += [mark.in_cell(shift, grid.whole) for mark in overall]
             marks += _within_panel(staging, frame, own, pose.shifted(shift), states)
     else:
-        shown = [exhibit for exhibit in frame.exhibits if states.get(exhibit.title)]
-        marks += [*fitted_marks(staging, coords, pose, states), *_on_the_map(shown, pose)]
-        marks += _within_panel(staging, frame, coords, pose, states)
+        marks += [*overall, *_within_panel(staging, frame, coords, pose, states)]
         if result and frame is last:
-            marks += _group_names(staging, coords, states)
+            marks += _group_names(staging, coords, states, marks)
     if highlighted:
         marks += _highlights(staging, coords)
     marks += _row_names(staging, coords, states)
-    if named := [mark for mark in marks if isinstance(mark, Texts | Vectors)]:
-        chosen = staging.arrangement.moved_names, staging.arrangement.dropped_names
-        arrows = [mark for mark in marks if isinstance(mark, Steps | Vectors | Areas)]
-        # An arrow counts three times, as to cross one is worse than to cross an outline.
-        arrows += 2 * [mark for mark in arrows if isinstance(mark, Vectors)]
-        marks.append(Names(named, arrows, coords, *chosen, staging.for_screen))
+    marks += _names_of(marks, staging, coords)
     if frame is last:
         extent = with_areas(extent, marks)
     elif any(isinstance(mark, Areas) for mark in marks):
@@ -148,7 +166,10 @@ def original_scene(
 
 def strokes_of(staging: Staging, frame: Snapshot) -> list[Stroke]:
     """The kinds of line that are on show, for the legend."""
-    return titled_strokes(map_scene(replace(staging, panels=None), frame).marks)
+    unsplit = replace(
+        staging, panels=None, layers={**staging.layers, **layer_states(staging, frame.exhibits)}
+    )
+    return titled_strokes(map_scene(unsplit, frame).marks)
 
 
 def _axis_names(staging: Staging, pose: Pose) -> list[str]:
@@ -170,6 +191,14 @@ def _axis_names(staging: Staging, pose: Pose) -> list[str]:
     return names
 
 
+def _of_whole_map(
+    staging: Staging, frame: Snapshot, coords: Array, pose: Pose, states: dict[str, bool]
+) -> list[Areas | Texts | Vectors]:
+    """Arrows, species and cells. They are of all the rows, so every panel has the same."""
+    shown = [exhibit for exhibit in frame.exhibits if states.get(exhibit.title)]
+    return [*fitted_marks(staging, coords, pose, states), *_on_the_map(shown, pose)]
+
+
 def _within_panel(
     staging: Staging, frame: Snapshot, coords: Array, pose: Pose, states: dict[str, bool]
 ) -> Iterator[Mark]:
@@ -179,12 +208,28 @@ def _within_panel(
         yield path_steps(staging.paths, coords, staging.colouring.colours, staging.selection)
 
 
-def _group_names(staging: Staging, coords: Array, states: dict[str, bool]) -> Iterator[Mark]:
+def _group_names(
+    staging: Staging, coords: Array, states: dict[str, bool], marks: Sequence[Mark]
+) -> list[Mark]:
     colouring = staging.colouring
-    if colouring.codes is not None and states.get(GROUP_NAMES):
-        groups = colouring.groups[: len(colouring.groups) - colouring.ungrouped]
-        chosen = staging.arrangement.moved_names, staging.arrangement.dropped_names
-        yield GroupNames(coords, colouring.codes, groups, *chosen)
+    if colouring.codes is None or not states.get(GROUP_NAMES):
+        return []
+    moved, dropped = staging.arrangement.moved_names, staging.arrangement.dropped_names
+    arrows = [mark for mark in marks if isinstance(mark, Vectors)]
+    return [GroupNames(coords, colouring.codes, colouring.real_groups, moved, dropped, arrows)]
+
+
+def _names_of(marks: Sequence[Mark], staging: Staging, coords: Array) -> list[Names]:
+    """The one mark that writes the names of all the others, if they have any."""
+    named = [mark for mark in marks if isinstance(mark, Texts | Vectors)]
+    if not named:
+        return []
+    arrows = [mark for mark in marks if isinstance(mark, Vectors)]
+    outlines = [mark for mark in marks if isinstance(mark, Steps | Areas)]
+    # An arrow counts three times, as to cross one is worse than to cross an outline.
+    avoided = [*outlines, *arrows, *arrows, *arrows]
+    moved, dropped = staging.arrangement.moved_names, staging.arrangement.dropped_names
+    return [Names(named, avoided, coords, moved, dropped, staging.for_screen)]
 
 
 def _row_names(staging: Staging, coords: Array, states: dict[str, bool]) -> Iterator[Mark]:
@@ -213,7 +258,7 @@ def _links(exhibits: Sequence[Exhibit], coords: Array) -> Iterator[Mark]:
             yield Lines(coords, links.pairs, Stroke(links.title, "warning", 1, 0.7, dashed=True))
 
 
-def _on_the_map(exhibits: Sequence[Exhibit], pose: Pose) -> Iterator[Mark]:
+def _on_the_map(exhibits: Sequence[Exhibit], pose: Pose) -> Iterator[Areas | Vectors]:
     for exhibit in exhibits:
         if isinstance(exhibit, Arrows):
             vectors = pose.directions(exhibit.vectors)

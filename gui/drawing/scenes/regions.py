@@ -123,7 +123,7 @@ def _members(colouring: Colouring, coords: Array, stride: int) -> list[tuple[Gro
     """The largest groups that have more than one row on show, with their places."""
     if colouring.codes is None:
         return []
-    groups = colouring.groups[: len(colouring.groups) - colouring.ungrouped]
+    groups = colouring.real_groups
     coords = coords[::stride]
     codes = np.where(np.isnan(coords[:, 0]), -1, colouring.codes[::stride].astype(np.intp))
     sizes = np.bincount(codes + 1, minlength=len(groups) + 1)[1 : len(groups) + 1]

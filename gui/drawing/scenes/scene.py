@@ -45,6 +45,7 @@ class Scene:
     extent: Bounds | None = None  # what the view is fitted to; None for the points and areas
     covered: QSize = field(default_factory=QSize)  # of the page's lower right corner, by an inset
     has_units: bool = True  # so the numbers along its axes mean something
+    hollow_title: str = ""  # for the legend
 
     @property
     def solid(self) -> bool:
