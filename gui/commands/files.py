@@ -55,7 +55,8 @@ class FileCommands(Commands):
         data, pasted = self.session.data, self.model.document.pasted
         reading = data.reading or Reading(None, {})
         read = partial(oriented, data, not reading.transposed)
-        if file_stamp(reading.path) == reading.stamp if reading.path else pasted:
+        can_reread = file_stamp(reading.path) == reading.stamp if reading.path else bool(pasted)
+        if can_reread:
             options = reading.options | {"transpose": not reading.transposed}
             # Labels that were joined to the one side have no partners on the other.
             if options.pop("labels", None):
@@ -100,10 +101,8 @@ class FileCommands(Commands):
                 self.shell.tell(f'"{title}" is now a label, so the map is made again without it.')
 
         def read() -> None:
-            work, adopt = (
-                partial(self._reader(), **options),
-                partial(self._adopt_reading, then=go_on),
-            )
+            work = partial(self._reader(), **options)
+            adopt = partial(self._adopt_reading, then=go_on)
             self.jobs.start(_LANE, work, adopt, title=f"Reading {data.title}")
 
         self.attempt(read)

@@ -29,7 +29,9 @@ class KeepCommands(Commands):
             self.shell.complain(error, elsewhere, partial(self.save, True, then))
 
         file = self.model.document.file
-        if file := self._choose_file() if ask or not file else file:
+        if ask or not file:
+            file = self._choose_file()
+        if file:
             self.tasks.keeper.save(file, then, refuse)
 
     def make_room(self, then: Do) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QSizePolicy, QSlider, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSizePolicy, QSlider, QSpinBox
 
 from ...engine.runtime.progress import report
 from ..drawing.animation.settings import SECONDS, SIDES, FilmSettings
@@ -58,12 +59,7 @@ class AnimationDialog(QDialog):
             label("", "muted", wrap=True), alignment=Qt.AlignmentFlag.AlignCenter
         )
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.save = button(
-            "Save…",
-            lambda: save(studio, self.chosen) and self.accept(),
-            "primary",
-            "As GIF, WebP or PNG.",
-        )
+        self.save = button("Save…", partial(self._save, save), "primary", "As GIF, WebP or PNG.")
         self.save.setDefault(True)
         hint = label(
             "Colours, names and all else on the map are as in the window.", "muted", wrap=True
@@ -91,7 +87,11 @@ class AnimationDialog(QDialog):
         self._jobs.cancel(_LANE)
         super().done(result)
 
-    def _form(self) -> Any:
+    def _save(self, save: Callable[[Studio, FilmSettings], bool]) -> None:
+        if save(self._studio, self.chosen):
+            self.accept()
+
+    def _form(self) -> QFormLayout:
         self.motion, self.preset = combo_box(), combo_box()
         self.motion.activated.connect(lambda: self._change(motion=self.motion.currentData()))
         self.preset.addItems(list(_SIZES))

@@ -13,10 +13,8 @@ from ..widgets.builders import add_field, combo_box, configured
 
 def add_style_fields(form: QFormLayout, viewing: Viewing) -> None:
     style, across = viewing.state.style, Qt.Orientation.Horizontal
-    size, opacity = (
-        configured(QSlider(across), minimum=3, maximum=30),
-        configured(QSlider(across), minimum=5, maximum=100),
-    )
+    size = configured(QSlider(across), minimum=3, maximum=30)
+    opacity = configured(QSlider(across), minimum=5, maximum=100)
     size.setValue(round(10 * style.size))
     opacity.setValue(round(100 * style.opacity))
     palette, shapes = combo_box(), configured(QCheckBox("One for each group"), checked=style.shapes)

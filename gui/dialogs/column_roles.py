@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
 
 from ...engine.data.dataset import Dataset, Role
 from ...engine.wording import counted
-from ..widgets.builders import column, combo_box, configured, label, row, tooltip
+from ..widgets.builders import column, combo_box, configured, label, row, selected_rows, tooltip
 from ..widgets.text_grid import TextGrid
 from ..widgets.theme import theme
 
@@ -64,9 +64,7 @@ class ColumnRoles(QWidget):
             textElideMode=Qt.TextElideMode.ElideMiddle,
         )
         self.list.selectionModel().selectionChanged.connect(self._show_selection)
-        self.list.selectionModel().currentRowChanged.connect(
-            lambda index: index.isValid() and self.pointed.emit(self.shown[index.row()])
-        )
+        self.list.selectionModel().currentRowChanged.connect(self._point_at)
         self._count = label("", "muted")
         self.role = configured(combo_box(), accessibleName="Use the selected columns as")
         for role, (name, meaning) in ROLES.items():
@@ -82,7 +80,7 @@ class ColumnRoles(QWidget):
 
     @property
     def selected(self) -> list[str]:
-        return [self.shown[place] for place in self.list.selected_rows()]
+        return [self.shown[place] for place in selected_rows(self.list)]
 
     def show_roles(self, roles: dict[str, Role]) -> None:
         self._roles = roles
@@ -93,6 +91,10 @@ class ColumnRoles(QWidget):
             self.filter.clear()
         if title in self.shown:
             self.list.selectRow(self.shown.index(title))
+
+    def _point_at(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.pointed.emit(self.shown[index.row()])
 
     def _filter(self, text: str) -> None:
         self._fill()

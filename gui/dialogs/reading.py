@@ -69,7 +69,7 @@ class ReadingDialog(QDialog):
         super().__init__()
         configured(self, windowTitle="How the file is read", modal=True)
         self._jobs, self._read, self.options, self.data = jobs, read, dict(options), data
-        self._first = data
+        self._first, self._first_options = data, dict(options)
         self._roles: dict[str, Role] = {}
         self._titles: list[str] = []
         self.boxes: dict[str, QComboBox] = {}
@@ -117,9 +117,7 @@ class ReadingDialog(QDialog):
         )
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        self.accepted.connect(
-            lambda: (data and self.options == options) or self.corrected.emit(self.data)
-        )
+        self.accepted.connect(self._hand_over)
         self.finished.connect(lambda: jobs.cancel(_LANE))
         self.setLayout(
             column(grid, (panes, 1), self.summary, self._notes, self.buttons, margin=12, spacing=8)
@@ -133,13 +131,10 @@ class ReadingDialog(QDialog):
 
     def change(self, name: str, value: Any) -> None:
         # The columns are others after any of these, so what was said of them no longer holds.
-        stale = (
-            {name}
-            | ({"roles"} if name != "roles" else set())
-            | ({"similarity"} if name == "kind" else set())
-        )
+        stale = {name, "roles", "similarity"} if name == "kind" else {name, "roles"}
         self.options = {key: known for key, known in self.options.items() if key not in stale}
-        self.options |= {} if value is None else {name: value}
+        if value is not None:
+            self.options[name] = value
         self._reread()
 
     def set_role(self, titles: list[str], role: Role) -> None:
@@ -149,9 +144,10 @@ class ReadingDialog(QDialog):
             # One correction must not make the rest of a list be guessed anew.
             parts = ("name", "variable", "measurement")
             roles |= {title: its for title, its in self._roles.items() if its in parts}
-        only_one = ("variable", "measurement") if is_long else ("name",)
-        others = {title: its for title, its in roles.items() if not its == role in only_one}
-        self.change("roles", others | dict.fromkeys(titles, role))
+        held_by_one_column = ("variable", "measurement") if is_long else ("name",)
+        if role in held_by_one_column:
+            roles = {title: its for title, its in roles.items() if its != role}
+        self.change("roles", roles | dict.fromkeys(titles, role))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -159,6 +155,10 @@ class ReadingDialog(QDialog):
             self.columns.role.setFocus()  # What was found is yet to be given a role.
         else:
             super().keyPressEvent(event)
+
+    def _hand_over(self) -> None:
+        if not self._first or self.options != self._first_options:
+            self.corrected.emit(self.data)
 
     def _select(self, place: int) -> None:
         self.columns.select(self._titles[place])

@@ -36,6 +36,7 @@ from ..widgets.builders import (
 _THUMBNAIL = QSize(160, 120)
 _ALONG_GRAPH = "Residual variance along the graph"
 _LANE = "sweep"
+_HINT = "Click a map to adopt its value. The dashed line marks the value in use."
 
 
 class SweepDialog(QDialog):
@@ -60,23 +61,11 @@ class SweepDialog(QDialog):
         self.parameter.setCurrentIndex(self.parameter.findData(name))
         self.parameter.activated.connect(self._start)
         self.measure.activated.connect(self._plot)
-        self._grid, self._curve, self._status = (
-            configured(QGridLayout(), spacing=6),
-            Plot(),
-            label("", "muted", wrap=True),
-        )
+        self._grid = configured(QGridLayout(), spacing=6)
+        self._curve, self._status = Plot(), label("", "muted", wrap=True)
         self._curve.setMinimumHeight(150)
-        top = row(
-            label("Vary"),
-            self.parameter,
-            label("Judge by"),
-            self.measure,
-            button(
-                "Export curve…",
-                lambda: (drawing := self._curve.drawing()) and export(drawing),
-                "link",
-            ),
-        )
+        exporting = button("Export curve…", partial(self._export, export), "link")
+        top = row(label("Vary"), self.parameter, label("Judge by"), self.measure, exporting)
         self.setLayout(column(top, self._grid, (self._curve, 1), self._status, margin=12))
         self.resize(920, 620)
         self.finished.connect(lambda: jobs.cancel(_LANE))
@@ -89,24 +78,25 @@ class SweepDialog(QDialog):
         self.measure.clear()
         self._curve.fill(None)
         self._status.setText("Running…")
-        self._jobs.start(
-            _LANE,
-            partial(
-                trials,
-                self._model.session.cache,
-                self._request.method.name,
-                self.parameter.currentData(),
-                self._request.given,
-            ),
-            self._add,
-            on_error=lambda error: self._status.setText(str(error)),
-            on_end=lambda: (
-                self.trials
-                and self._status.setText(
-                    "Click a map to adopt its value. The dashed line marks the value in use."
-                )
-            ),
-        )
+        cache, request = self._model.session.cache, self._request
+        varied = self.parameter.currentData()
+        work = partial(trials, cache, request.method.name, varied, request.given)
+        self._jobs.start(_LANE, work, self._add, on_error=self._refuse, on_end=self._end)
+
+    def _refuse(self, error: Exception) -> None:
+        self._status.setText(str(error))
+
+    def _end(self) -> None:
+        if self.trials:
+            self._status.setText(_HINT)
+
+    def _choose(self, result: Embedding) -> None:
+        self._adopt(result)
+        self.accept()
+
+    def _export(self, export: Callable[[Drawing], None]) -> None:
+        if drawing := self._curve.drawing():
+            export(drawing)
 
     def _add(self, trial: Trial) -> None:
         value = roughly(trial.value)
@@ -125,7 +115,7 @@ class SweepDialog(QDialog):
         else:
             look = replace(self._model.staging(), turn=None), _THUMBNAIL, self.devicePixelRatioF()
             tile.setIcon(thumbnail(Snapshot.of(result), *look))
-            tile.clicked.connect(lambda: (self._adopt(result), self.accept()))
+            tile.clicked.connect(lambda: self._choose(result))
         self._grid.addWidget(tile, *divmod(len(self.tiles), 5))
         self.tiles.append(tile)
         self.trials.append(trial)

@@ -181,7 +181,3 @@ def distances_on_show(session: Session) -> Prepared | None:
     """Those that the map was made from, or before there is one those that the steps give."""
     prepared = session.result.fit.prepared if session.result else session.prepared
     return prepared if prepared and len(prepared.data) == len(session.data) else None
-
-
-def card_of(session: Session, viewing: Viewing, row: int) -> Card:
-    return Describer(session, viewing).card(row)

@@ -15,7 +15,7 @@ from ...engine.wording import unique_name
 from ..drawing.cards.card import Card
 from ..drawing.scenes.staging import Staging
 from .arranging import Arranging
-from .cards import card_of
+from .cards import Describer
 from .document import Document, ProjectFile
 from .drafts import is_draft
 from .run_settings import RunSettings
@@ -106,7 +106,7 @@ class Model(QObject):
         self.gone_to.emit()
 
     def describe(self, row: int) -> Card:
-        return card_of(self.session, self.viewing, row)
+        return Describer(self.session, self.viewing).card(row)
 
 
 def contents_of(project: Project) -> Contents:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ..drawing.colours.keys import Group
 from ..drawing.legends.entries import paint_group
-from ..widgets.builders import icon
-from ..widgets.picker import Index
+from ..widgets.builders import Index
+from ..widgets.icons import icon
 from ..widgets.theme import theme
 
 Part = Literal["marker", "name", "only", "eye"]

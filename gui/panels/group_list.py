@@ -172,7 +172,8 @@ class GroupList(QTableView):
     def _scroll_on(self) -> None:
         """While a group is held beyond an end of the list."""
         bar, y = self.verticalScrollBar(), self._pointer.y()
-        bar.setValue(bar.value() + (y > self.viewport().height()) - (y < 0))
+        if not 0 <= y <= self.viewport().height():
+            bar.setValue(bar.value() + (-1 if y < 0 else 1))
         self._aim()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -196,10 +197,8 @@ class GroupList(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self._pressed and self._target is not None and self._target != self._pressed[0]:
-            box, is_later = (
-                self.visualRect(self.table.cell(self._target)),
-                self._target > self._pressed[0],
-            )
+            box = self.visualRect(self.table.cell(self._target))
+            is_later = self._target > self._pressed[0]
             start = box.bottomRight() if is_later else box.topLeft()
             end = box.topRight() if is_later == (self.table.across > 1) else box.bottomLeft()
             with QPainter(self.viewport()) as painter:

@@ -163,11 +163,13 @@ class LooksPanel(View):
         for place, values in enumerate(data.labels.values()):
             notes[place] = "groups" if isinstance(values[0], str) else "quantity"
         for name, use in (_MARKERS | _ARRANGED).items():
-            its = [[use.unset, *texts], [BY_NOTHING, *keys], ["", *notes]]
+            its_texts, its_keys, its_notes = [use.unset, *texts], [BY_NOTHING, *keys], ["", *notes]
             if name in _MARKERS:
-                for entries, entry in zip(its, (BY_ERROR[1], BY_ERROR, ""), strict=True):
-                    entries.insert(1 + len(data.labels), entry)
-            self.pickers[name].set_entries(*its)
+                after_labels = 1 + len(data.labels)
+                its_texts.insert(after_labels, BY_ERROR[1])
+                its_keys.insert(after_labels, BY_ERROR)
+                its_notes.insert(after_labels, "")
+            self.pickers[name].set_entries(its_texts, its_keys, its_notes)
         self._show_choices()
 
     def _show_choices(self) -> None:

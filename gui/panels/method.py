@@ -32,7 +32,8 @@ class MethodPanel(QWidget):
 
     def __init__(self, model: Model, explain: QAction) -> None:
         super().__init__()
-        self._session, self._settings = session, settings = model.session, model.settings
+        self._session = session = model.session
+        self._settings = settings = model.settings
         self.box = combo_box()
         self.box.setAccessibleName("Method")
         self._when = label("", "muted", wrap=True)

@@ -19,8 +19,7 @@ from ..drawing.scenes.scene import small_font
 from ..drawing.screen.thumbnail import thumbnail
 from ..model.model import Model
 from ..model.runs import RunRecord
-from ..widgets.builders import column, configured, label, tooltip
-from ..widgets.text_grid import Index
+from ..widgets.builders import Index, column, configured, label, tooltip
 from ..widgets.theme import theme
 
 _ONLY_THIS_ROW = (
@@ -32,7 +31,8 @@ _MARGIN = 2
 class RunsPanel(QWidget):
     def __init__(self, model: Model, fill_menu: Callable[[QMenu, list[RunRecord]], None]) -> None:
         super().__init__()
-        self._session, self._fill_menu = session, _ = model.session, fill_menu
+        self._session = session = model.session
+        self._fill_menu = fill_menu
         self._listed: list[RunRecord] = []
         self.tree = tree = configured(
             QTreeWidget(),
@@ -135,8 +135,10 @@ class _RunPainter(QStyledItemDelegate):
         room.setLeft(picture.right() + 7)
         first, rest = _broken(run.name, option.fontMetrics, room.width())
         # What sets a run apart matters more than how it ended.
-        second = (rest, option.font, colours.ink) if rest else None
-        second = second or (_outcome(run), small_font(option.font), colours.muted)
+        if rest:
+            second = rest, option.font, colours.ink
+        else:
+            second = _outcome(run), small_font(option.font), colours.muted
         room.setHeight(room.height() // 2)
         for text, font, colour in ((first, option.font, colours.ink), second):
             painter.setFont(font)

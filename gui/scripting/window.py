@@ -20,7 +20,7 @@ from ...engine.runtime.progress import report
 from ..model.runs import RunRecord
 from ..shell.application import start_window, warm_up_once_idle
 from ..shell.window import MainWindow
-from ..shell.workbench import get_ready_for, import_ahead
+from ..shell.workbench import get_ready_for
 from .messages import Run, ToProgram, shared_parts
 
 _POLL_SECONDS = 0.05
@@ -166,7 +166,6 @@ def run_window(incoming: IO[bytes], outgoing: IO[bytes]) -> None:
             explained(fault)
             outgoing.close()
 
-    import_ahead()
     get_ready_for(len(data))
     # On another thread, so that a large answer does not hold the window up.
     with ThreadPoolExecutor(1) as writer:

@@ -77,7 +77,7 @@ class WelcomePage(QScrollArea):
             card.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             card.setCursor(Qt.CursorShape.PointingHandCursor)
             card.setFixedSize(148, 140)
-            card.clicked.connect(partial(lambda chosen, _checked=False: open_sample(chosen), name))
+            card.clicked.connect(lambda _checked=False, name=name: open_sample(name))
             grid.addWidget(card, 1 + 2 * (place // _ACROSS), place % _ACROSS)
         options = label("Points", "muted"), self.size_box, label("Noise", "muted"), self.noise_box
         grid.addWidget(label("OR TRY YOUR KIND OF DATA", "heading"), 0, 0, 1, _ACROSS)
@@ -134,10 +134,8 @@ def _thumbnail(name: str, ratio: float) -> QPixmap:
     pixmap.setDevicePixelRatio(ratio)
     pixmap.fill(Qt.GlobalColor.transparent)
     view = Camera().projection(Bounds.of(points), QRectF(QPointF(), _THUMBNAIL.toSizeF()))
-    colours, page = (
-        colouring_of(data, ("label", next(iter(data.labels))), Style()).colours,
-        view(points),
-    )
+    colours = colouring_of(data, ("label", next(iter(data.labels))), Style()).colours
+    page = view(points)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -133,7 +132,7 @@ class MainWindow(QMainWindow):
         def work() -> Any:
             opened = read()
             rows = len(opened if isinstance(opened, Dataset) else opened.data)
-            _import_workbench().get_ready_for(rows)
+            _import_workbench(rows)
             return opened
 
         def adopt(opened: Any) -> None:
@@ -194,7 +193,8 @@ class MainWindow(QMainWindow):
             # That job imports it too, and two threads that import only hinder each other.
             QTimer.singleShot(120, self, self._load_workbench)
         elif self.isVisible() and "workbench" not in vars(self):
-            self.jobs.start("imports", _import_all, lambda _: self.workbench.rehearse())
+            work = partial(_import_workbench, rows=0)
+            self.jobs.start("imports", work, lambda _: self.workbench.rehearse())
 
     def _offer_recovery(self) -> None:
         if draft := next((one for one in drafts.drafts() if one.crashed), None):
@@ -277,14 +277,11 @@ class MainWindow(QMainWindow):
             workbench.shut_down()
 
 
-def _import_all() -> None:
-    _import_workbench().get_ready_for(0)
+def _import_workbench(rows: int) -> None:
+    """In a job, so that the GUI thread need not stall on it."""
+    from .workbench import get_ready_for
 
-
-def _import_workbench() -> Any:
-    module = import_module(".workbench", __package__)
-    module.import_ahead()
-    return module
+    get_ready_for(rows)
 
 
 def _local_files(content: Any) -> list[Path]:

@@ -40,17 +40,18 @@ from .sidebar import Sidebar
 from .tabs import drawer_pages
 
 
+def get_ready_for(rows: int) -> None:
+    """Load the methods, and the kernels that draw so many rows."""
+    _load_once()
+    compile_kernels(crowded=rows > CROWD)
+
+
 @cache
-def import_ahead() -> None:
-    """Import on another thread what the GUI thread would otherwise stall on."""
+def _load_once() -> None:
     all_methods()
     compile_kernels(crowded=False)
     # What is loaded by now stays, and a full collection over it would take a fifth of a second.
     gc.freeze()
-
-
-def get_ready_for(rows: int) -> None:
-    compile_kernels(crowded=rows > CROWD)
 
 
 class Workbench(QWidget):

@@ -32,11 +32,8 @@ class Arranger(QObject):
         asked = [(one, look_of(looks, one)) if one else None for one in variables]
         if data is not self._data or asked != self._asked:
             self._data, self._asked = data, asked
-            work, take = (
-                partial(parts_of, data, arrangement, looks),
-                self._model.arranging.set_parts,
-            )
-            self._jobs.compute("arrange", len(data), work, take)
+            work = partial(parts_of, data, arrangement, looks)
+            self._jobs.compute("arrange", len(data), work, self._model.arranging.set_parts)
 
 
 def parts_of(

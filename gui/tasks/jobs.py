@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QThread, Signal
 
@@ -57,6 +57,12 @@ class Job(QThread):
             raise Stopped
 
 
+class _Handlers(NamedTuple):
+    on_result: Callable[[Any], Any] | None
+    on_error: Callable[[LowdimError], Any]
+    on_end: Callable[[], Any] | None
+
+
 class Jobs(QObject):
     """Jobs run in lanes. A new job stops its lane's last, whose results are then dropped."""
 
@@ -66,7 +72,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._lanes: dict[Hashable, Job] = {}
-        self._handlers: dict[Job, tuple[Any, Any, Any]] = {}
+        self._handlers: dict[Job, _Handlers] = {}
         self._alive: set[Job] = set()
 
     def start(
@@ -83,7 +89,7 @@ class Jobs(QObject):
         self.cancel(lane)
         job = self._lanes[lane] = work if isinstance(work, Job) else Job(work, title)
         job.lasting = lasting
-        self._handlers[job] = on_result, on_error or self.failed.emit, on_end
+        self._handlers[job] = _Handlers(on_result, on_error or self.failed.emit, on_end)
         self._alive.add(job)
         job.produced.connect(self._deliver)
         job.failed.connect(self._fail)
@@ -109,6 +115,7 @@ class Jobs(QObject):
                 self.changed.emit()
 
     def cancel_passing(self) -> None:
+        """Cancel every job that writes no file."""
         self.cancel(*[lane for lane, job in self._lanes.items() if not job.lasting])
 
     def cancel_titled(self) -> None:
@@ -125,12 +132,12 @@ class Jobs(QObject):
             job.wait()
 
     def _deliver(self, job: Job, packed: tuple[Any]) -> None:
-        if job in self._handlers and (handler := self._handlers[job][0]):
+        if job in self._handlers and (handler := self._handlers[job].on_result):
             handler(packed[0])
 
     def _fail(self, job: Job, error: LowdimError) -> None:
         if job in self._handlers:
-            self._handlers[job][1](error)
+            self._handlers[job].on_error(error)
 
     def _retire(self) -> None:
         job = self.sender()
@@ -138,8 +145,8 @@ class Jobs(QObject):
         job.wait()
         self._alive.discard(job)
         self._lanes = {lane: other for lane, other in self._lanes.items() if other is not job}
-        on_end = self._handlers.pop(job, (None, None, None))[2]
+        handlers = self._handlers.pop(job, None)
         job.deleteLater()
-        if on_end:
-            on_end()
+        if handlers and handlers.on_end:
+            handlers.on_end()
         self.changed.emit()

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from ...engine.arrays import Array, is_sparse
-from ..drawing.colours.colouring import Colouring, colouring_from
+from ..drawing.colours.colouring import colouring_from
 from ..drawing.colours.source import Source
 from ..model.model import Model
 from ..widgets.theme import DARK, theme
@@ -62,12 +62,9 @@ class Recolouring(QObject):
         cells = data.numbers.nnz if is_sparse(data.numbers) else data.numbers.size
         if len(data) <= _QUICK_ROWS and cells <= _QUICK_CELLS:
             self._jobs.cancel("colour")
-            self._take(work())
+            model.viewing.set_colouring(work())
         else:
-            self._jobs.start("colour", work, self._take, on_end=self._catch_up)
-
-    def _take(self, colouring: Colouring) -> None:
-        self._model.viewing.set_colouring(colouring)
+            self._jobs.start("colour", work, model.viewing.set_colouring, on_end=self._catch_up)
 
     def _catch_up(self) -> None:
         if self._is_outdated:

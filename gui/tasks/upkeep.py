@@ -1,6 +1,7 @@
 """Keeping what follows from the model up to date: the preparation, colours, scores, highlights."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -41,12 +42,8 @@ class Upkeep(QObject):
 
     def _prepare(self) -> None:
         session = self._model.session
-        cache, settings, take = (
-            session.cache,
-            self._model.settings.preparation,
-            session.set_prepared,
-        )
-        self._jobs.start("prepare", lambda: cache.get(settings), take, on_error=take)
+        work = partial(session.cache.get, self._model.settings.preparation)
+        self._jobs.start("prepare", work, session.set_prepared, on_error=session.set_prepared)
 
     def _assess_next(self) -> None:
         session, current = self._model.session, self._model.session.current

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from ...engine.arrays import Array
 from ...engine.preparing.prose import named_distance
@@ -44,10 +44,8 @@ class MapView(View):
         self.setProperty("role", "pane")
         self.canvas = self.linked_canvas()
         self.canvas.setAccessibleName("Map")
-        self._title, self._facts = (
-            elided_label("strong", snug=True),
-            elided_label("muted", snug=True),
-        )
+        self._title = elided_label("strong", snug=True)
+        self._facts = elided_label("muted", snug=True)
         self.verdict = button("", show_trust, "link")
         self.axis_boxes = [combo_box(tip) for tip in _AXIS_TIPS]
         for box in self.axis_boxes:
@@ -146,16 +144,13 @@ class MapView(View):
         return replace(scene, extent=_clear_of_corner(scene.bounds, room, self._covered))
 
     def _describe(self, run: RunRecord | None) -> None:
-        data, result, shown = (
-            self.session.data,
-            run.result if run else None,
-            self.viewing.colouring.shown,
-        )
+        data, shown = self.session.data, self.viewing.colouring.shown
+        result = run.result if run else None
         remarks = ["stopped"] if run and run.stopped else []
         if result and data.kind == "table" and result.data.columns != data.columns:
             remarks.append("earlier columns")
-        title = (f"{run.name} ({', '.join(remarks)})" if remarks else run.name) if run else "Map"
-        self._title.setText(title)
+        name = run.name if run else "Map"
+        self._title.setText(f"{name} ({', '.join(remarks)})" if remarks else name)
         facts = []
         if result:
             if recipe := result.fit.seen.recipe:
@@ -188,9 +183,9 @@ class MapView(View):
             box.setCurrentIndex(axes[place] if place < len(axes) else dims)
         self.axis_boxes[2].setEnabled(not self.viewing.state.arrangement.split_by)
 
-    def _choose_axes(self, changed: object) -> None:
+    def _choose_axes(self, changed: QComboBox) -> None:
         """An axis that is on show already changes places with the one that it replaces."""
-        dims, place = self.axis_boxes[0].count(), self.axis_boxes.index(changed)  # type: ignore
+        dims, place = self.axis_boxes[0].count(), self.axis_boxes.index(changed)
         axes = [*self.viewing.state.arrangement.axes_of(dims), dims][:3]
         wanted = self.axis_boxes[place].currentIndex()
         if wanted in axes:

@@ -75,13 +75,12 @@ class ProgressView(View):
         self.curve.setVisible(bool(self.overlaid))
         self._plot_curves()
         self._hint.setVisible(not self.overlaid and bool(self._listed or not charts))
-        self._hint.setText(
-            "Tick a run to see its error curve."
-            if self._listed
-            else f"{run.method.title} has no error curve."
-            if run and run.result
-            else "The error curve grows here during a run."
-        )
+        if self._listed:
+            self._hint.setText("Tick a run to see its error curve.")
+        elif run and run.result:
+            self._hint.setText(f"{run.method.title} has no error curve.")
+        else:
+            self._hint.setText("The error curve grows here during a run.")
 
     def _to_overlay(self) -> list[RunRecord]:
         """The run on show and the latest that share its measure, unless ticked otherwise."""

@@ -5,9 +5,10 @@ import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractItemView,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -27,6 +28,7 @@ from .icons import icon
 from .theme import theme
 
 Made = TypeVar("Made", bound=QObject)
+Index = QModelIndex | QPersistentModelIndex
 
 
 def configured(made: Made, **properties: Any) -> Made:
@@ -267,6 +269,13 @@ def add_field(form: QFormLayout, name: str, field: QWidget, tip: str) -> None:
     for part in (caption, field):
         part.setToolTip(tooltip(tip))
     form.addRow(caption, field)
+
+
+def selected_rows(view: QAbstractItemView) -> list[int]:
+    """In order. Qt's own list makes an index for each, which is slow for many."""
+    selection = view.selectionModel().selection()
+    spans = map(selection.at, range(selection.count()))
+    return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
 
 
 def cell_text(value: Any) -> str:

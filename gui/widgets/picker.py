@@ -6,8 +6,6 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractListModel,
     QEvent,
-    QModelIndex,
-    QPersistentModelIndex,
     QPoint,
     QPointF,
     QRect,
@@ -33,11 +31,10 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from .builders import configured, restyle, tooltip
+from .builders import Index, configured, restyle, tooltip
 from .matching import ranked_matches
 from .theme import theme
 
-Index = QModelIndex | QPersistentModelIndex
 _MOST_ROWS = 14
 _ARROW_WIDTH = 16
 _PASTE = QKeySequence.StandardKey.Paste

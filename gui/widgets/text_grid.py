@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from .builders import configured, tooltip
+from .builders import Index, configured, tooltip
 
-Index = QModelIndex | QPersistentModelIndex
 # A cell's text and its colour, or "" for the usual one, from its row and column.
 Cell = Callable[[int, int], tuple[str, str]]
 _ROOT = QModelIndex()
@@ -40,11 +39,6 @@ class TextGrid(QTableView):
         model.beginResetModel()
         model.titles, model.count, model.cell = titles, count, cell
         model.endResetModel()
-
-    def selected_rows(self) -> list[int]:
-        parts = self.selectionModel().selection()
-        spans = (parts.at(index) for index in range(parts.count()))
-        return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})
 
 
 class _Model(QAbstractTableModel):

@@ -91,7 +91,7 @@ def _compared(data: Dataset, portrait: Portrait, prepared: Prepared | None, mask
         ranked += [("column", one) for one in distinctive_columns(data, mask)[:_MOST]]
     ranked.sort(key=lambda pair: -abs(pair[1].effect))
     found.variables = [_effect_line(kind, one, ranked[0][1].effect) for kind, one in ranked]
-    texts = [data.names] * portrait.has_prose_names + [data.labels[t] for t in portrait.texts]
+    texts = [data.names] if portrait.has_prose_names else [data.labels[t] for t in portrait.texts]
     for one in telling_words(texts[0], mask)[:_MOST] if texts else ():
         inside, outside = percent(one.inside), percent(one.outside)
         tip = f'"{one.word}" is in {inside} of these texts, and in {outside} of the rest.'

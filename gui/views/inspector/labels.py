@@ -1,6 +1,7 @@
 """The labels of the selected rows, which can be edited, and the groups that the rows fall in."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -15,7 +16,7 @@ from ...drawing.colours.looks import Looks
 from ...model.cards import BLANK, Describer
 from ...model.relabelling import LabelEditor
 from ...pane import View
-from ...widgets.builders import button
+from ...widgets.builders import button, cell_text
 from ...widgets.label_edit import LabelEdit
 from ...widgets.theme import theme
 from .part import Part
@@ -72,18 +73,10 @@ class LabelsPart(Part):
         place = [line.key for line in self.list.lines].index(title)
         cell = self.list.visualRect(self.list.model().index(place, 0))
         cell.setLeft(cell.left() + round(0.3 * cell.width()))
-        value = data.labels[title][rows[0]]
-        text = (
-            self.list.lines[place].text if len(rows) == 1 and value == value and value != "" else ""
-        )
-        choices = self._editor.choices(title)
-        LabelEdit(
-            self.list,
-            cell,
-            text,
-            choices,
-            lambda typed: self._editor.type_label(title, rows, typed),
-        )
+        has_one_value = len(rows) == 1 and cell_text(data.labels[title][rows[0]])
+        text = self.list.lines[place].text if has_one_value else ""
+        apply = partial(self._editor.type_label, title, rows)
+        LabelEdit(self.list, cell, text, self._editor.choices(title), apply)
 
     def _list(self, heading: str, groups: list[Line], labels: list[Line]) -> None:
         self.heading.setText(heading)
@@ -111,14 +104,12 @@ def _group_lines(describer: Describer, title: str, rows: Array, looks: Looks) ->
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     if len(order) == 1:
         return []
-    alone = len(order) if len(order) <= _MOST_GROUPS else _MOST_GROUPS - 1
     lines = []
-    for some in [*order[:alone, None], *([order[alone:]] if alone < len(order) else [])]:
+    # The last line pools all the groups that are left.
+    for some in np.split(order, range(1, min(len(order), _MOST_GROUPS))):
         count, whole = int(counts[some].sum()), int(grouping.counts[some].sum())
-        name, dot = (
-            f"{len(some):,} others",
-            describer.dot(title, int(rows[(codes == some[0]).argmax()])),
-        )
+        name = f"{len(some):,} others"
+        dot = describer.dot(title, int(rows[(codes == some[0]).argmax()]))
         if len(some) == 1:
             name = grouping.names[int(some[0])]
         elif dot:

@@ -13,6 +13,7 @@ from ...drawing.cards.likeness import paint_likeness
 from ...drawing.cards.line_list import PaintedList, keep_room_for_scroll_bar
 from ...drawing.cards.lines import Line, paint_line
 from ...model.cards import Describer
+from ...widgets.builders import selected_rows
 from ...widgets.theme import theme
 
 MOST_LISTED = 5_000
@@ -51,9 +52,7 @@ class OddTiles(PaintedList):
         self.viewport().update()
 
     def chosen(self) -> list[int]:
-        spans = self.selectionModel().selection()
-        spans = map(spans.at, range(spans.count()))
-        return sorted(place for span in spans for place in range(span.top(), span.bottom() + 1))
+        return selected_rows(self)
 
     def label_cell(self) -> QRect:
         self.scrollTo(self.currentIndex())
@@ -93,10 +92,8 @@ class OddTiles(PaintedList):
         assert self.ranking and self._describer
         describer, title, odd = self._describer, self.ranking.title, self.ranking.odd
         row, suggested = int(odd.rows[place]), odd.suggested[place]
-        was, now = (
-            self.ranking.values[row],
-            describer.data.labels.get(title, self.ranking.values)[row],
-        )
+        was = self.ranking.values[row]
+        now = describer.data.labels.get(title, self.ranking.values)[row]
         name = describer.line(row)
         first = Line("", note=name.text, tip=describer.prose(row)[:600] or name.text)
         if self._is_wordy:

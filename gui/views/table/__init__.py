@@ -3,12 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import (
-    QItemSelection,
-    QItemSelectionModel,
-    QPoint,
-    Qt,
-)
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QMenu, QTableView
 
@@ -19,6 +14,7 @@ from ...model.relabelling import LabelEditor
 from ...pane import View
 from ...tasks.jobs import Jobs
 from ...widgets.builders import (
+    Index,
     add_action,
     caption,
     column,
@@ -28,7 +24,7 @@ from ...widgets.builders import (
     row,
 )
 from ...widgets.label_edit import LabelEdit
-from .rows import Index, RowModel, sorted_rows
+from .rows import RowModel, sorted_rows
 
 _MOST_MIRRORED = 500  # Qt is slow with many ranges, so a larger selection is only painted
 _HINT = "Double-click or right-click a label to change it."
@@ -65,14 +61,8 @@ class TableView(View):
         self._only = QCheckBox("Only selected rows")
         self._only.toggled.connect(self._arrange)
         self._count = label("", "muted")
-        self.setLayout(
-            column(
-                row(self._only, (self._hint, 1), self._count, spacing=16),
-                table,
-                margin=5,
-                spacing=2,
-            )
-        )
+        top = row(self._only, (self._hint, 1), self._count, spacing=16)
+        self.setLayout(column(top, table, margin=5, spacing=2))
         self._order: Array | None = None
         self._mirroring, self._shared = False, None
         self.session.rows_changed.connect(self._forget)
@@ -101,10 +91,8 @@ class TableView(View):
             self._arrange()
 
         header = self.table.horizontalHeader()
-        place, descending = (
-            header.sortIndicatorSection(),
-            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
-        )
+        place = header.sortIndicatorSection()
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if 0 <= place < self.rows.columnCount():
             values = self.rows.values_source(place)
             self.compute("sort", lambda: sorted_rows(values(), descending), adopt)

@@ -4,25 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 
 from ....engine.arrays import Array, dense
 from ....engine.data.edits import differ
 from ....engine.data.ordering import natural_key
 from ...model.model import Model
-from ...widgets.builders import (
-    cell_text,
-    tooltip,
-)
+from ...widgets.builders import Index, cell_text, tooltip
 from ...widgets.theme import theme
 
-Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
