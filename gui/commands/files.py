@@ -73,7 +73,7 @@ class FileCommands(Commands):
         path = data.reading and data.reading.path
         if data.reading and not (path or pasted) and (reader := self.model.document.reader):
             return reader
-        if not (path.exists() if path else pasted):
+        if not (file_stamp(path) if path else pasted):
             raise LowdimError(
                 f'"{data.title}" is no longer there to be read again.',
                 remedy="The project keeps the data as it was read.",

@@ -74,6 +74,8 @@ class ViewCommands(Commands):
             "About this &method",
             lambda: shell.show_dialog(HelpDialog(model.settings.method.title)),
         )
+        # On macOS, Qt would take it by its text for the application's own About.
+        self.explain.setMenuRole(Action.MenuRole.NoRole)
 
     def update_actions(self) -> None:
         super().update_actions()

@@ -16,13 +16,11 @@ from ...engine.preparing.step_list import FILLS, STEP_TYPES, Stage, fixed_place,
 from ..model.model import Model
 from ..widgets.builders import (
     add_action,
-    add_field,
     button,
     caption,
     clear_layout,
     column,
     combo_box,
-    form_layout,
     holder,
     label,
     lazy_menu,
@@ -75,14 +73,13 @@ class StepsPanel(QWidget):
     def __init__(self, model: Model, editor: StepEditor) -> None:
         super().__init__()
         self._session, self._settings, self._editor = model.session, model.settings, editor
-        self.kind = combo_box()
+        self.kind = combo_box(PREPARATION["treat_as"].info.help)
         self.kind.setAccessibleName("Treat as")
         for name, title in KINDS.items():
             self.kind.addItem(title, name)
         self.kind.activated.connect(lambda: self._settings.treat_as(self.kind.currentData()))
-        form = form_layout()
-        add_field(form, "Treat as", self.kind, PREPARATION["treat_as"].info.help)
-        self._kind_row, self._list = holder(form), column(spacing=2)
+        self._kind_row = holder(row(label("Treat as"), (self.kind, 1), spacing=8))
+        self._list = column(spacing=2)
         self.rows: list[StepRow] = []
         self.adder = button("+ Add a step", lambda: None, "link", "Filter, transform or scale.")
         self.adder.setMenu(lazy_menu("", self, self._offer_steps))

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from ...engine.runtime.paths import file_stamp
 from ...engine.saving.files import PROJECT_SUFFIX
 
 _MOST_RECENT = 10
@@ -56,7 +57,7 @@ def ask_to_save(parent: QWidget, title: str, stem: str, formats: Mapping[str, st
         path = Path(name + filters.get(chosen, next(iter(formats))))
         question = "A file of that name exists. Replace it?"
         if (
-            path.exists()
+            file_stamp(path)
             and QMessageBox.question(parent, title, question) != QMessageBox.StandardButton.Yes
         ):
             return None

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 from ...engine.data.dataset import Dataset
 from ...engine.data.samples import SAMPLES, sample
 from ...engine.errors import LowdimError
+from ...engine.runtime.paths import file_stamp
 from ...engine.saving.files import is_project
 from ...engine.wording import shown_name
 from ..drawing.screen.opengl_support import opengl_works
@@ -88,9 +89,11 @@ class MainWindow(QMainWindow):
             return open_project(path) if is_project(path) else load(path, **options)
 
         def refuse(error: LowdimError) -> None:
-            if not path.exists():
+            # Unlike `Path.exists`, this raises nothing where the folder may not be read.
+            is_there = file_stamp(path) is not None
+            if not is_there:
                 self._remember(path, keep=False)
-            if path.is_file() and not is_project(path):
+            if is_there and path.is_file() and not is_project(path):
                 self.banner.complain(error, "Reading options…", partial(self._retry, path, options))
             else:
                 self.banner.complain(error)
@@ -243,7 +246,7 @@ class MainWindow(QMainWindow):
         """Of two files, one is the data and the other its labels."""
         paths = sorted(
             _local_files(event.mimeData()),
-            key=lambda path: -path.stat().st_size if path.exists() else 0,
+            key=lambda path: -path.stat().st_size if file_stamp(path) else 0,
         )
         # The parts of a matrix in three files are found from any one of them.
         if len(paths) > 1 and any(".mtx" in path.suffixes for path in paths):

@@ -117,6 +117,11 @@ def test_a_bad_file_is_explained_and_the_open_data_stays(user, iris_csv, tmp_pat
     assert "empty" in user.complaint and len(user.session.data) == 150
 
 
+def test_a_path_that_the_system_refuses_is_explained(user, tmp_path):
+    user.open(tmp_path / f"{'long' * 100}.csv")
+    assert "longlong" in user.complaint and "inside Lowdim" not in user.complaint
+
+
 def test_a_refused_parameter_is_marked(user):
     user.open_sample("helix", 20)
     user.run("isomap", k=50)
