@@ -10,11 +10,13 @@ from ..data.summaries import Glance
 from ..errors import LowdimError
 from ..records import record
 from ..runtime.memory import require_memory
+from ..runtime.threads import in_parallel, spans
 from ..wording import readable
 from .steps import Dense, DivideColumns, KeepColumns, RowShares, Step, applied
 
 _MOST_LEVELS = 11  # a rating from 0 to 10
 _LEAST_SPREAD = 1e-4
+_RUN_ROWS = 4_096  # taken at a time, so that their columns are read from the cache
 
 
 @record("coded")
@@ -28,13 +30,21 @@ class Coded:
     levels: list[Array]  # none for a column that marks a group already
 
     def __call__(self, table: Table) -> Table:
-        table, coded = Dense()(table), []
-        size = 24 * len(table) * sum(len(levels) or 1 for levels in self.levels)
+        table = Dense()(table)
+        width = sum(len(levels) or 1 for levels in self.levels)
+        size = 24 * len(table) * width
         require_memory(size, "A column for each category", remedy="Use fewer rows or columns.")
-        for column, levels in zip(table.T, self.levels, strict=True):
-            shares = [np.interp(column, levels, one) for one in np.eye(len(levels))]
-            coded += shares or [column]
-        return np.column_stack(coded)
+        out = np.empty((len(table), width))
+
+        def code(rows: slice) -> None:
+            coded = []
+            for column, levels in zip(table[rows].T, self.levels, strict=True):
+                shares = [np.interp(column, levels, one) for one in np.eye(len(levels))]
+                coded += shares or [column]
+            out[rows] = np.transpose(coded)
+
+        in_parallel(code, spans(len(table), _RUN_ROWS), "Preparing columns")
+        return out
 
 
 def fit_coding(
@@ -42,7 +52,7 @@ def fit_coding(
 ) -> tuple[Coded, list[str]]:
     """The step, and the names of the columns that it makes."""
     every, names = [], []
-    for name, column in zip(columns, table.T, strict=True):
+    for name, column in zip(columns, map(np.ascontiguousarray, table.T), strict=True):
         # An empty cell may have been filled with a value between two levels.
         whole = column[column == column.round()]
         levels = np.unique(whole)
@@ -71,8 +81,14 @@ def fit_chi_square(table: Table) -> tuple[Step, ...]:
 def margins(table: Table, transforming: Sequence[Step]) -> tuple[Array, Array]:
     """The row and column totals of a table as it enters the chi-square transform."""
     last = max(place for place, step in enumerate(transforming) if isinstance(step, RowShares))
-    counts = applied(tuple(transforming[:last]), table)
-    return counts.sum(axis=1, dtype=np.float64), counts.sum(axis=0, dtype=np.float64)
+
+    def totals(rows: slice) -> tuple[Array, Array]:
+        counts = applied(tuple(transforming[:last]), table[rows])
+        return counts.sum(axis=1, dtype=np.float64), counts.sum(axis=0, dtype=np.float64)
+
+    parts = in_parallel(totals, spans(table.shape[0], _RUN_ROWS), "Preparing columns")
+    row_totals, column_totals = zip(*parts, strict=True)
+    return np.concatenate(row_totals), np.sum(column_totals, axis=0)
 
 
 def are_amounts(table: Table, missing: Sequence[float]) -> bool:

@@ -481,6 +481,15 @@ def test_table_of_categories_gets_multiple_correspondence_analysis(tmp_path):
     assert_allclose(reopened.transform(data), result.coords)
 
 
+def test_many_rows_of_measurements_are_doubled():
+    points = np.random.default_rng(0).normal(size=(9_000, 4))
+    high = (points - points.min(axis=0)) / np.ptp(points, axis=0)
+    shares = np.hstack([high, 1 - high]) / high.size
+    expected = np.outer(shares.sum(axis=1), shares.sum(axis=0))
+    values = np.linalg.svdvals((shares - expected) / np.sqrt(expected)) ** 2
+    assert_allclose(embed(points, "correspondence").details["eigenvalues"][:4], values[:4])
+
+
 def test_categories_beside_one_measurement_are_mapped():
     data = replace(
         meadow(), numbers=meadow().numbers[:, :1], columns=["count"], treat_as="measurements"
