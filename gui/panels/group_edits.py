@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 
 from ..drawing.colours.keys import Group, GroupKey
 from ..drawing.colours.looks import Look
-from ..drawing.colours.palettes import PALETTES, group_colours, palette_named
+from ..drawing.colours.palettes import PALETTES, palette_named
 from ..model.model import Model
 from ..model.view_state import Viewing
 from ..widgets.builders import add_action, caption
@@ -81,7 +81,7 @@ class GroupEdits:
     def ask_for_colour(self, place: int, parent: QWidget) -> None:
         group = self.key.groups[place]
         palette = palette_named(self.model.viewing.state.style.palette)
-        for slot, colour in enumerate(group_colours(palette.groups)[: QColorDialog.customCount()]):
+        for slot, colour in enumerate(palette.group_colours()[: QColorDialog.customCount()]):
             QColorDialog.setCustomColor(slot, QColor(*colour))
         chosen = QColorDialog.getColor(QColor(*group.colour), parent, f"Colour of {group.name}")
         if chosen.isValid():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from lowdim.gui.drawing.colours.palettes import BLANK_GREY, PALETTES, USUAL_PALETTE, group_colours
+from lowdim.gui.drawing.colours.palettes import BLANK_GREY, PALETTES, USUAL_PALETTE
 from lowdim.gui.widgets.theme import DARK, LIGHT, rgb
 
 TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
@@ -14,7 +14,7 @@ SIGHTS = {
     "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
     "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
 }
-USUAL = group_colours(PALETTES[USUAL_PALETTE].groups)
+USUAL = PALETTES[USUAL_PALETTE]
 
 
 def lab(colours, sight=None):
@@ -26,14 +26,26 @@ def lab(colours, sight=None):
     return np.column_stack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
 
 
-def test_twenty_groups_differ_from_each_other_from_blanks_and_from_both_papers():
-    assert len(USUAL) == 20
-    assert pdist(lab([*USUAL, BLANK_GREY, rgb(LIGHT.paper), rgb(DARK.paper)])).min() > 20
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_twenty_groups_differ_from_each_other_from_blanks_and_from_the_paper(theme):
+    colours = USUAL.group_colours(theme is DARK)
+    assert len(colours) == 20
+    assert pdist(lab([*colours, BLANK_GREY, rgb(theme.paper)])).min() > 20
+
+
+@pytest.mark.parametrize("name", PALETTES)
+def test_every_group_stands_out_on_the_dark_paper(name):
+    colours = lab([rgb(DARK.paper), *PALETTES[name].group_colours(is_dark=True)])
+    paper, *luminances = ((colours[:, 0] + 16) / 116) ** 3
+    assert (min(luminances) + 0.05) / (paper + 0.05) > 3  # what WCAG asks of graphics
+    assert pdist(colours).min() > 20
 
 
 @pytest.mark.parametrize("sight", SIGHTS)
-def test_the_first_eight_differ_for_the_colour_blind(sight):
-    assert pdist(lab(USUAL[:8], sight)).min() > 12  # five just noticeable differences
+@pytest.mark.parametrize("is_dark", [False, True])
+def test_the_first_eight_differ_for_the_colour_blind(sight, is_dark):
+    colours = USUAL.group_colours(is_dark)[:8]
+    assert pdist(lab(colours, sight)).min() > 12  # five just noticeable differences
 
 
 @pytest.mark.parametrize("name", [name for name in PALETTES if name != "Greys"])
@@ -41,6 +53,6 @@ def test_the_first_eight_differ_for_the_colour_blind(sight):
 def test_only_blanks_are_grey_and_no_ramp_fades_into_the_paper(name, theme):
     palette = PALETTES[name]
     ramps = [ramp.colours(theme is DARK) for ramp in (palette.ramp, palette.amounts)]
-    colours = lab(np.vstack([group_colours(palette.groups), *ramps]))
+    colours = lab(np.vstack([palette.group_colours(theme is DARK), *ramps]))
     for other in lab([BLANK_GREY, rgb(theme.paper)]):
         assert np.linalg.norm(colours - other, axis=1).min() > 18

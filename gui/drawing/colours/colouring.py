@@ -47,12 +47,16 @@ class Colouring:
         return self.groups[: len(self.groups) - self.ungrouped]
 
     def for_print(self) -> "Colouring":
-        """With the ramp that suits white paper."""
-        key = self.keys[0] if self.keys else None
-        if not isinstance(key, QuantityKey) or key.ramp is key.print_ramp:
-            return self
-        key = replace(key, ramp=key.print_ramp)
-        return replace(self, colours=key.colours(), ramp=key.ramp, keys=[key, *self.keys[1:]])
+        """With the colours that suit white paper."""
+        key, others = self.keys[0] if self.keys else None, self.keys[1:]
+        if isinstance(key, QuantityKey) and key.ramp is not key.print_ramp:
+            key = replace(key, ramp=key.print_ramp)
+            return replace(self, colours=key.colours(), ramp=key.ramp, keys=[key, *others])
+        if isinstance(key, GroupKey) and any(one.colour != one.print_colour for one in key.groups):
+            key = replace(key, groups=[replace(one, colour=one.print_colour) for one in key.groups])
+            colours = key.of_rows("colour", np.uint8)
+            return replace(self, colours=colours, groups=key.groups, keys=[key, *others])
+        return self
 
 
 def plain_colouring(count: int) -> Colouring:
@@ -110,7 +114,7 @@ def _keys(
             continue
         if "colour" in its and not has_shapes and (style.shapes or palette.needs_shapes):
             its = (*its, "shape")
-        keys.append(group_key(source, variable, its, palette, laps=not has_shapes))
+        keys.append(group_key(source, variable, its, palette, is_dark, laps=not has_shapes))
     return keys
 
 
@@ -133,7 +137,8 @@ def _with_scale(found: Colouring, key: QuantityKey) -> Colouring:
         if key.scale.is_amount or key.variable == BY_ERROR:
             priority = key.shares
         elif key.blanks:  # They go beneath, and the other rows still lie as chance has it.
-            priority = np.random.default_rng(0).random(len(key.shares)) + 0 * key.shares
+            priority = np.random.default_rng(0).random(len(key.shares))
+            priority[np.isnan(key.shares)] = np.nan
         found = Colouring(
             key.title, key.colours(), found.shapes, ramp=key.ramp, span=span, priority=priority
         )

@@ -9,8 +9,8 @@ import numpy as np
 
 from ....engine.arrays import Array
 from .grouping import BLANK, Grouping
-from .looks import look_of
-from .palettes import BLANK_GREY, Palette, Rgb, group_colours
+from .looks import Look, look_of
+from .palettes import BLANK_GREY, Palette, Rgb
 from .scales import Scale
 from .source import Source
 from .variables import Variable, title_of
@@ -32,6 +32,7 @@ class Group:
     key: str = ""
     is_hidden: bool = False
     size: float | None = None
+    print_colour: Rgb = ()  # on white paper, whatever the theme
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,11 @@ def size_at(shares: Array | float) -> Array:
 
 
 def quantity_key(
-    source: Source, variable: Variable, channels: tuple[Channel, ...], palette: Palette, dark: bool
+    source: Source,
+    variable: Variable,
+    channels: tuple[Channel, ...],
+    palette: Palette,
+    is_dark: bool,
 ) -> QuantityKey:
     values, look = source.quantity(variable).astype(float), look_of(source.looks, variable)
     placed = slice(None) if source.placed is None else source.placed
@@ -104,50 +109,72 @@ def quantity_key(
     if "colour" not in channels:
         return key
     ramp = palette.amounts if scale.is_amount else palette.ramp
-    return replace(key, ramp=ramp.colours(dark), print_ramp=ramp.colours(False))
+    return replace(key, ramp=ramp.colours(is_dark), print_ramp=ramp.colours(False))
 
 
 def group_key(
-    source: Source, variable: Variable, channels: tuple[Channel, ...], colours: Palette, laps: bool
+    source: Source,
+    variable: Variable,
+    channels: tuple[Channel, ...],
+    palette: Palette,
+    is_dark: bool,
+    laps: bool,
 ) -> GroupKey:
     """With `laps`, groups that must share a colour get different shapes."""
     look, whole = look_of(source.looks, variable), source.grouping(variable)
     plain = _few(source, variable) if channels[0] == "shape" else whole
     grouping, real = plain.with_look(look), len(plain.keys) - plain.ungrouped
-    palette = group_colours(colours.groups)
+    colours, print_colours = palette.group_colours(is_dark), palette.group_colours()
     # A group keeps its marker when it is moved or hidden. If colours repeat, the largest differ.
-    ranked = np.argsort(-plain.counts[:real], kind="stable") if real > len(palette) else range(real)
+    ranked = np.argsort(-plain.counts[:real], kind="stable") if real > len(colours) else range(real)
     turns = {plain.keys[place]: turn for turn, place in enumerate(ranked)}
-    laps = laps and real <= len(palette) * SHAPE_COUNT
+    laps = laps and real <= len(colours) * SHAPE_COUNT
     pooled, hidden = _pooled(whole, grouping), set(look.hidden)
     shown = np.bincount(grouping.codes[source.drawn], minlength=len(grouping.keys)).tolist()
+    last_sized = len(grouping.keys) - (2 if grouping.keys[-1] == BLANK else 1)
     counts, groups = grouping.counts.tolist(), []
     for place, (key, name) in enumerate(zip(grouping.keys, grouping.names, strict=True)):
         turn = turns.get(key, place)
-        colour, shape, size = (), 0, None
+        colour, print_colour, shape, size = (), (), 0, None
         if "colour" in channels:
-            colour = BLANK_GREY if key == BLANK else palette[turn % len(palette)]
-            if _HEX.fullmatch(chosen := look.colours.get(key, "")):
-                colour = tuple(bytes.fromhex(chosen[1:]))
-            lap = turn // len(palette)
+            lap, entry = divmod(turn, len(colours))
+            own = _own_colour(look, key)
+            colour, print_colour = own or colours[entry], own or print_colours[entry]
             if "shape" in channels:
-                shape = (turn % len(palette) + lap) % SHAPE_COUNT
+                shape = (entry + lap) % SHAPE_COUNT
             elif laps and key != BLANK:
                 shape = lap % SHAPE_COUNT
         elif "shape" in channels:
             shape = turn
         if "size" in channels:
-            last = len(grouping.keys) - 1 - (grouping.keys[-1] == BLANK)
-            size = BLANK_SIZE if key == BLANK else float(size_at(place / max(last, 1)))
+            size = BLANK_SIZE if key == BLANK else float(size_at(place / max(last_sized, 1)))
         values = pooled.get(place, (key,))
         is_hidden = hidden.issuperset(values)
         groups.append(
-            Group(name, colour, shape, counts[place], shown[place], values, key, is_hidden, size)
+            Group(
+                name,
+                colour,
+                shape,
+                counts[place],
+                shown[place],
+                values,
+                key,
+                is_hidden,
+                size,
+                print_colour,
+            )
         )
     title, is_quantity = title_of(source.data, variable), source.is_quantity(variable)
     return GroupKey(
         variable, title, channels, groups, grouping.codes, grouping.ungrouped, is_quantity
     )
+
+
+def _own_colour(look: Look, key: str) -> Rgb | None:
+    """One that does not come from the palette: the user's choice, or that of blanks."""
+    if _HEX.fullmatch(chosen := look.colours.get(key, "")):
+        return tuple(bytes.fromhex(chosen[1:]))
+    return BLANK_GREY if key == BLANK else None
 
 
 def _few(source: Source, variable: Variable) -> Grouping:

@@ -17,6 +17,8 @@ _DISTINCT = (
     *("#eac600", "#006c63", "#b4006c", "#879900", "#00d8d8", "#6c5a87", "#ab4800", "#00e163"),
     *("#fc36bd", "#006c00", "#fcb499", "#bdcf99"),
 )
+# Any brighter, and some of those would be hard to tell apart.
+_LEAST_LUMINANCE, _GAMMA = 0.16, 2.2
 Source = str | tuple[str, ...]  # a name that cmap knows, or colours
 
 
@@ -40,6 +42,12 @@ class Palette:
     amounts: Ramp = Ramp("magma", (0.91, 0.2), (0.2, 0.98))
     is_centred: bool = False  # on zero
     needs_shapes: bool = False
+    dark_groups: Source | None = None  # None for `groups`, with the dim ones brightened
+
+    def group_colours(self, is_dark: bool = False) -> list[Rgb]:
+        if is_dark:
+            return [_brightened(colour) for colour in _listed(self.dark_groups or self.groups)]
+        return _listed(self.groups)
 
 
 _GREYS = Ramp("gray", (0.8, 0.0), (0.25, 1.0))
@@ -52,7 +60,13 @@ PALETTES = {
         Ramp(("#2456b8", "#3fb4c8", "#e3e08a", "#ee8a48", "#bc1f30"), (0, 1), (0, 1)),
         is_centred=True,
     ),
-    "Greys": Palette(("#464646", "#bebebe", "#737373"), _GREYS, _GREYS, needs_shapes=True),
+    "Greys": Palette(
+        ("#464646", "#bebebe", "#737373"),
+        _GREYS,
+        _GREYS,
+        needs_shapes=True,
+        dark_groups=("#f4f4f4", "#737373", "#b4b4b4"),
+    ),
 }
 USUAL_PALETTE = next(iter(PALETTES))
 
@@ -63,7 +77,7 @@ def palette_named(name: str) -> Palette:
 
 
 @cache
-def group_colours(source: Source) -> list[Rgb]:
+def _listed(source: Source) -> list[Rgb]:
     if not isinstance(source, str):
         return [tuple(bytes.fromhex(colour[1:])) for colour in source]
     from cmap import Colormap
@@ -71,6 +85,14 @@ def group_colours(source: Source) -> list[Rgb]:
     colours = Colormap(source).color_stops.color_array[:, :3]
     colours = np.round(255 * colours[np.ptp(colours, axis=1) > 0.15]).astype(int)
     return [tuple(colour) for colour in colours.tolist()]
+
+
+@cache
+def _brightened(colour: Rgb) -> Rgb:
+    """With the same hue, and bright enough for the dark paper."""
+    linear = (np.array(colour) / 255) ** _GAMMA
+    gain = max(_LEAST_LUMINANCE / (linear @ [0.2126, 0.7152, 0.0722]), 1)
+    return tuple(round(255 * min(gain * part, 1) ** (1 / _GAMMA)) for part in linear.tolist())
 
 
 @cache
