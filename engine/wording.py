@@ -6,6 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePath
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# Control characters become their pictures. Those that reverse the words after them are dropped.
+_SAFE: dict[int, int | None] = {
+    code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"
+}
+_SAFE |= dict.fromkeys([*range(0x7F, 0xA0), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
+_SAFE |= dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), ord("\r")])
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -111,3 +117,8 @@ def duration(seconds: float) -> str:
         return f"{minutes} min {rest} s" if rest else f"{minutes} min"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours:,} h {minutes} min" if minutes else f"{hours:,} h"
+
+
+def printable(text: str) -> str:
+    """Without what XML cannot hold, or no font can show."""
+    return text if text.isprintable() else text.translate(_SAFE)

@@ -31,7 +31,8 @@ class Arrangement:
     def axes_of(self, dims: int) -> list[int]:
         """The two or three axes that are shown of a map. A line has an empty second one."""
         axes = self.axes or []
-        if not (len(set(axes)) == len(axes) in (2, 3) and set(axes) <= set(range(dims))):
+        are_distinct = len(set(axes)) == len(axes)
+        if not (len(axes) in (2, 3) and are_distinct and set(axes) <= set(range(dims))):
             axes = list(range(max(2, min(dims, 3))))
         return axes[:2] if self.split_by else axes
 

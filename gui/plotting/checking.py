@@ -61,8 +61,12 @@ def check_data(found: Description, options: Mapping[str, Any], data: Dataset) ->
         for word in words_of("show", options):
             if word in _OF_GROUPS:
                 raise LowdimError(
-                    f'"{word}" follow the groups of the colour, '
-                    + (f'and "{colour[1]}" is a quantity.' if colour[1] else "which has none."),
+                    f'"{word}" needs the colour to have groups, '
+                    + (
+                        f'and "{colour[1]}" is a quantity.'
+                        if colour[1]
+                        else "and the points have one colour."
+                    ),
                     remedy=f"Colour by one of {listed(groups)}."
                     if groups
                     else "Give a column the role of a group, and colour by it.",

@@ -231,8 +231,9 @@ class Figure:
                 return graph_drawing(error_graph(measure, self._studio(found).curve))
         charts = [one for one in result.exhibits if isinstance(one, Chart)]
         if (number := int(diagram.removeprefix("chart") or 1)) > len(charts):
+            count = counted(len(charts), "chart") if charts else "no chart"
             raise LowdimError(
-                f"{method_of(result.method).title} has {counted(len(charts), 'chart')} here.",
+                f"{method_of(result.method).title} has {count} here.",
                 remedy=f"They are {listed([one.title for one in charts])}." if charts else "",
                 parameter="draw",
             )

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from lowdim.engine import embed
 from lowdim.gui.drawing.colours.looks import Look
 from lowdim.gui.drawing.marks.paths import Steps
-from lowdim.gui.drawing.naming.group_names import group_hearts
+from lowdim.gui.drawing.naming.group_names import group_cores
 
 
 def shown(user):
@@ -173,7 +173,7 @@ def test_a_group_is_named_where_it_is_and_a_scattered_one_is_not():
     codes = np.arange(3_000) % 3
     page = centres[codes] + 35 * rng.normal(size=(3_000, 2))
     codes[rng.random(3_000) < 0.1] = 3
-    found = {code: page[near].mean(axis=0) for code, near in group_hearts(page, codes, 4)}
+    found = {code: page[near].mean(axis=0) for code, near in group_cores(page, codes, 4)}
     assert sorted(found) == [0, 1, 2]
     assert_allclose([found[code] for code in range(3)], centres, atol=25)
 

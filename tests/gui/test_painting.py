@@ -10,8 +10,9 @@ from scipy import ndimage
 
 from lowdim.gui.drawing.camera import Bounds, Camera
 from lowdim.gui.drawing.colours.colouring import Colouring, Style
-from lowdim.gui.drawing.printing.figure import figure_image, pillow_image
+from lowdim.gui.drawing.printing.figure import print_image
 from lowdim.gui.drawing.printing.maps import scene_drawing
+from lowdim.gui.drawing.printing.painter import pillow_image
 from lowdim.gui.drawing.printing.settings import FigureSettings
 from lowdim.gui.drawing.scenes.scene import Scene
 from lowdim.gui.drawing.screen import picture
@@ -52,7 +53,7 @@ def show(qtbot, monkeypatch):
         scene = Scene(coords, colouring, Style(opacity=1), selection, bare=True, extent=extent)
         if way == "figure":
             page = FigureSettings(101.6, 101.6, 300, legend="none")
-            return pixels_of(figure_image(scene_drawing(scene, Camera()), page)), None
+            return pixels_of(print_image(scene_drawing(scene, Camera()), page).content), None
         qtbot.addWidget(widget := Picture(opengl=way == "opengl"))
         widget.resize(400, 400)
         widget.show_scene(scene)

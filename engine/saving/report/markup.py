@@ -6,18 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ...wording import readable
-
-# Control characters become their pictures. Those that reverse the words after them are dropped.
-_SAFE: dict[int, int | None] = {
-    code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"
-}
-_SAFE |= dict.fromkeys([*range(0x7F, 0xA0), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF], 0xFFFD)
-_SAFE |= dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A), ord("\r")])
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else text.translate(_SAFE)
+from ...wording import printable, readable
 
 
 def escaped(text: str) -> str:

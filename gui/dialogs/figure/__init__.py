@@ -9,7 +9,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDialog, QTabWidget
 
 from ....engine.errors import LowdimError
-from ...drawing.printing.figure import Drawing, Printed, figure_size, names_note, print_image
+from ...drawing.printing.drawing import Drawing
+from ...drawing.printing.figure import Printed, figure_size, names_note, print_image
 from ...drawing.printing.settings import FigureSettings
 from ...model.model import Model
 from ...tasks.jobs import Jobs

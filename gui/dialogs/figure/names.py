@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from ...drawing.camera import Projection
-from ...drawing.naming.group_names import group_key
+from ...drawing.naming.group_names import tag_key
 from ...model.arranging import Arranging
 from ...model.view_state import Viewing
 from ...widgets.builders import button, column, configured, label, row
@@ -46,7 +46,7 @@ class NameList(QWidget):
         dropped = dict.fromkeys(self._viewing.state.arrangement.dropped_names)
         names = [name for view in views for name in view.names]
         crowded = dict.fromkeys(name.key for name in names if not name.box)
-        tags = [group_key(tag.text) for view in views for tag in view.tags]
+        tags = [tag_key(tag.text) for view in views for tag in view.tags]
         keys = dict.fromkeys([*crowded, *(name.key for name in names), *tags, *dropped])
         with QSignalBlocker(self.list):
             if keys.keys() != self.items.keys():

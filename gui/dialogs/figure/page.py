@@ -65,10 +65,8 @@ class PageForm(QWidget):
         self.text_size = _number(minimum=4, maximum=72, decimals=1, singleStep=0.5, suffix=" pt")
         self.dpi = _number(minimum=30, maximum=4_800, decimals=0, singleStep=50, suffix=" dpi")
         self._pixels = label("", "muted")
-        self.title, self.axis_titles = (
-            QLineEdit(placeholderText="None"),
-            [QLineEdit() for _ in "xyz"],
-        )
+        self.title = QLineEdit(placeholderText="None")
+        self.axis_titles = [QLineEdit() for _ in "xyz"]
         self.axes, self.legend, self.grid = _choice(_AXES), _choice(_LEGENDS), QCheckBox("Grid")
         self.facts: dict[Fact, QCheckBox] = {
             fact: QCheckBox(name) for fact, (name, _) in _FACTS.items()

@@ -8,20 +8,22 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFontMetricsF, QImage
 
+from ....engine.arrays import Array
 from ....engine.core.registry import method_of
 from ....engine.geometry.unrolling import Unrolling
 from ....engine.wording import readable
 from ..camera import Bounds, Camera, Projection
 from ..frames import Snapshot
 from ..naming.names import offset_of
-from ..printing.figure import Drawing, Printed, print_image
+from ..printing.drawing import Drawing
+from ..printing.figure import Printed, print_image
 from ..printing.maps import map_drawing, scene_drawing
 from ..printing.settings import MM_PER_INCH, FigureSettings
 from ..scenes.data_axes import DataAxes
 from ..scenes.layers import GROUP_NAMES, NAMES, ROOMY_NAMES, original_scene
 from ..scenes.staging import Staging
 from .forming import Forming
-from .layout import Picture, Trace
+from .layout import FilmPage, Trace
 from .settings import FilmSettings, Motion
 
 _PAUSE, _FIRST_PAUSE, _LAST_PAUSE = 50, 500, 2_000  # milliseconds
@@ -64,8 +66,10 @@ class Film:
         self._staging = self._moving = replace(staging, last=last, highlights=())
         pose, is_forming = staging.pose(last.coords.shape[1]), motion in ("forming", "both")
         # Numbers on the axes would be untrue of frames that are rescaled.
-        rules = not figure.axes, method.keeps_units
-        self._forming = Forming(footage.frames, pose, *rules) if is_forming else None
+        may_rescale = not figure.axes
+        self._forming = None
+        if is_forming:
+            self._forming = Forming(footage.frames, pose, may_rescale, method.keeps_units)
         has_curve = chosen.with_curve and is_forming
         self._trace = Trace.of(self._objective, footage.curve) if has_curve else None
         self._unrolling = None
@@ -105,15 +109,16 @@ class Film:
                 staging, self._turned(footage.camera, moment), frame=frame, is_still=False
             )
             if self._chosen.with_data and (axes := footage.axes):
-                place = axes.coords, axes.bounds, [], axes.place
-                scene = original_scene(staging, frame.exhibits, *place)
+                scene = original_scene(
+                    staging, frame.exhibits, axes.coords, axes.bounds, [], axes.place
+                )
                 data = scene_drawing(
                     scene, self._turned(footage.data_camera, moment), is_still=False
                 )
-        unlabelled = replace(settings, legend="none")
-        words = self._heading, self._caption(frame)
-        picture = Picture(shown, settings, data, unlabelled, *words, self._trace, frame.iteration)
-        return print_image(picture, replace(settings, dpi=settings.dpi * scale))
+        page = FilmPage(
+            shown, data, self._heading, self._caption(frame), self._trace, frame.iteration
+        )
+        return print_image(page, replace(settings, dpi=settings.dpi * scale))
 
     def _caption(self, frame: Snapshot) -> str:
         parts = [frame.caption or f"Iteration {frame.iteration:,}"] if self._forming else []
@@ -127,15 +132,20 @@ class Film:
     def _unrolled(self, unrolling: Unrolling, frame: Snapshot, done: float) -> Drawing:
         """The camera comes round to face the map."""
         coords, camera = unrolling.at(done), self._footage.data_camera
-        nowhere = np.full((1, 3), np.nan)
-        place = coords, Bounds.of(coords), [], lambda points: nowhere.repeat(len(points), 0)
-        scene = original_scene(self._staging, frame.exhibits, *place)
+        scene = original_scene(
+            self._staging, frame.exhibits, coords, Bounds.of(coords), [], _nowhere
+        )
         azimuth, left = (camera.azimuth + 180) % 360 - 180, 1 - done**2
         return scene_drawing(
             replace(scene, bare=True),
             Camera(left * azimuth, left * camera.elevation),
             is_still=False,
         )
+
+
+def _nowhere(points: Array) -> Array:
+    """A SOM's net has no place between the data and the map."""
+    return np.full((len(points), 3), np.nan)
 
 
 def _script(motion: Motion, seconds: float) -> tuple[list[_Moment], list[int]]:

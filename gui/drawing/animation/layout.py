@@ -1,16 +1,17 @@
 """One picture of an animation: a heading, the views side by side, and the error curve."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 
 from ....engine.arrays import Array
 from ...widgets.theme import PRINT, faded
 from ..camera import Projection
-from ..printing.figure import Drawing
+from ..lettering import bold
+from ..printing.drawing import Drawing
 from ..printing.settings import FigureSettings
 
 _MOST_STEPS = 400
@@ -53,11 +54,9 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture(Drawing):
+class FilmPage(Drawing):
     map: Drawing
-    map_settings: FigureSettings
     data: Drawing | None
-    data_settings: FigureSettings
     heading: str
     caption: str
     trace: Trace | None
@@ -82,15 +81,13 @@ class Picture(Drawing):
         views = []
         if self.data:
             side = QRectF(rect.x(), rect.y(), _DATA_SHARE * rect.width(), rect.height())
-            views = self.data.paint(painter, side, self.data_settings)
+            views = self.data.paint(painter, side, replace(settings, legend="none"))
             rect.setLeft(side.right() + line / 2)
-        return [*self.map.paint(painter, rect, self.map_settings), *views]
+        return [*self.map.paint(painter, rect, settings), *views]
 
     def _paint_heading(self, painter: QPainter, rect: QRectF, line: float) -> None:
-        plain, bold = painter.font(), QFont(painter.font())
-        bold.setBold(True)
-        bold.setPixelSize(round(1.25 * plain.pixelSize()))
-        lines = (self.heading, bold, PRINT.ink, 0), (self.caption, plain, PRINT.muted, 1.35 * line)
+        plain, heavy = painter.font(), bold(painter.font(), 1.25)
+        lines = (self.heading, heavy, PRINT.ink, 0), (self.caption, plain, PRINT.muted, 1.35 * line)
         for text, font, colour, drop in lines:
             painter.setFont(font)
             painter.setPen(QColor(colour))

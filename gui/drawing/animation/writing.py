@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ....engine.runtime.progress import report
-from ..printing.figure import pillow_image
+from ..printing.painter import pillow_image
 from .film import Film
 
 _COLOURS = 127  # Pillow adds one, for the pixels that stay as they were.

@@ -30,7 +30,7 @@ class Card:
 def paint_card(painter: QPainter, card: Card, at: QPointF, room: QRectF) -> None:
     """Where room is short, the last lines go first, and then the end of the prose."""
     colours, metrics = theme.colours, painter.fontMetrics()
-    line, room = metrics.height() + 2, room.adjusted(*(way * 10 for way in (1, 1, -1, -1)))
+    line, room = metrics.height() + 2, room.adjusted(10, 10, -10, -10)
     width = min(_width_of(card, painter), room.width())
     tall = 6 * line if isinstance(card.likeness, Curves) else width
     likeness = 0 if card.likeness is None else min(tall, 9 * line, 0.5 * room.height()) + 4

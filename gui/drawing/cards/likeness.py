@@ -16,7 +16,7 @@ from ....engine.data.images import Images
 from ....engine.data.portraits import Spectra
 from ...widgets.theme import faded, theme
 
-_SIDES = (128, 640)  # pixels that an image is decoded to: for a tile, and for all else
+_TILE_SIDE, _FULL_SIDE = 128, 640  # pixels that an image is decoded to
 _MOST_KEPT = 120
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -54,7 +54,8 @@ def paint_likeness(painter: QPainter, likeness: Likeness, box: QRectF) -> None:
 
 def pixels_of(image: StoredImage, side: float) -> Future[Array | None]:
     """Decoded on another thread, as a photograph may take a second and a disk may be asleep."""
-    known, key = _decoded.setdefault(image.images, {}), (image.row, _SIDES[side > _SIDES[0]])
+    known = _decoded.setdefault(image.images, {})
+    key = image.row, _TILE_SIDE if side <= _TILE_SIDE else _FULL_SIDE
     future = known.pop(key, None) or _decoder().submit(image.images.picture, *key)
     known[key] = future
     if len(known) > _MOST_KEPT:

@@ -1,5 +1,6 @@
 """Lists of lines or of tiles, which answer the mouse and the keyboard."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -138,7 +139,7 @@ class LineList(PaintedList):
 
     def lay_out(self) -> None:
         super().lay_out()
-        rows = -(-len(self.lines) // (self.tiles or 1))
+        rows = math.ceil(len(self.lines) / (self.tiles or 1))
         self.setFixedHeight(rows * self.gridSize().height() + 2 * self.frameWidth())
 
     def paint_cell(self, painter: QPainter, place: int, box: QRectF) -> None:

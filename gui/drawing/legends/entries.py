@@ -105,20 +105,21 @@ def _ramp_numbers(key: QuantityKey, low: float, high: float) -> list[tuple[float
     ticks = next((some for some in choices if len(some) <= 5), [])
     shares = [(tick - span[0]) / (span[1] - span[0]) for tick in ticks]
     numbers = [end for end in ends if end[1][0] in "≤≥"]
+    marked = [share for share, _ in numbers]  # These are longer, and need more room.
     for share, text in zip(shares, tick_texts(ticks, scale.is_log), strict=True):
-        if all(abs(share - other) > 0.19 + 0.13 * (own[0] in "≤≥") for other, own in numbers):
+        if all(abs(share - other) > (0.32 if other in marked else 0.19) for other, _ in numbers):
             numbers.append((share, text))
-    return numbers if len(numbers) > 1 else ends[: 1 + (high > low)]
+    if len(numbers) > 1:
+        return numbers
+    return ends if high > low else ends[:1]
 
 
 def _ramp_entry(
     ramp: Array, numbers: list[tuple[float, str]], metrics: QFontMetricsF, upright: bool
 ) -> Entry:
     line, widest = metrics.height(), max(metrics.horizontalAdvance(text) for _, text in numbers)
-    thick, long = (
-        0.8 * line,
-        6 * line if upright else max(7 * line, (len(numbers) + 0.5) * (widest + 2)),
-    )
+    thick = 0.8 * line
+    long = 6 * line if upright else max(7 * line, (len(numbers) + 0.5) * (widest + 2))
     halves = [(share * long, metrics.horizontalAdvance(text) / 2) for share, text in numbers]
     before = max(0, *(half - at for at, half in halves))
     after = max(long, *(at + half for at, half in halves))

@@ -155,7 +155,7 @@ class _Part:
 
     def _cell(self, entry: Entry, is_heading: bool = False) -> _Cell:
         metrics = QFontMetricsF(bold(self._font) if is_heading else self._font)
-        lines = wrapped(entry.text, metrics, self._widest + 20 * is_heading, 3)
+        lines = wrapped(entry.text, metrics, self._widest + (20 if is_heading else 0), 3)
         width = max(map(metrics.horizontalAdvance, lines), default=0)
         height = (max(len(lines), 1) + _LEADING - 1) * metrics.height()
         return _Cell(entry, lines, width, max(height, entry.height), is_heading)

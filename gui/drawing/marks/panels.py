@@ -13,6 +13,7 @@ from ....engine.arrays import Array
 from ....engine.quality.explain import group_hull
 from ...widgets.theme import Colours
 from ..camera import Bounds, Projection
+from ..lettering import bold
 from .basic import Areas, Stroke
 
 _MARGIN = 1.1
@@ -67,8 +68,7 @@ class PanelGrid:
         return Bounds(grid.centre, grid.half * 0.95)
 
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
-        font = painter.font()
-        font.setBold(True)
+        font = bold(painter.font())
         metrics, reach = QFontMetricsF(font), self._size / 2 * [1, -1]
         for name, shift, middle in zip(self.names, self.shifts, self._middles, strict=True):
             corners = view(np.array([middle - reach, middle + reach])).tolist()

@@ -12,6 +12,7 @@ from ....engine.arrays import Array
 from ...widgets.theme import Colours, faded
 from ..camera import Projection, Tag
 from ..colours.colouring import Group
+from ..lettering import bold
 from ..marks.basic import Vectors
 from .overlaps import cuts
 
@@ -33,8 +34,7 @@ class GroupNames:
     beneath: ClassVar[bool] = False
 
     def paint(self, painter: QPainter, view: Projection, colours: Colours) -> None:
-        font = painter.font()
-        font.setBold(True)
+        font = bold(painter.font())
         metrics = QFontMetricsF(font)
         if not view.tags:
             view.tags.extend(self._tags(view, metrics))
@@ -58,11 +58,11 @@ class GroupNames:
         coords, taken = self.coords[some][seen], list(view.written)
         lines = [line.toTuple() for one in self.arrows for line in one.shafts(view)]
         shafts = np.array(lines).reshape(-1, 4)
-        for code, near in group_hearts(page, codes, len(self.groups)):
+        for code, near in group_cores(page, codes, len(self.groups)):
             text = " ".join(self.groups[code].name.split())
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 12 * metrics.height())
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-            key, place = group_key(text), coords[near].mean(axis=0)
+            key, place = tag_key(text), coords[near].mean(axis=0)
             if key in self.dropped:
                 continue
             if key in self.moved:
@@ -81,11 +81,11 @@ class GroupNames:
                 yield Tag(code, text, place, spot.translated(*(-view(place[None])[0]).tolist()))
 
 
-def group_key(text: str) -> str:
+def tag_key(text: str) -> str:
     return f"group:{text}"
 
 
-def group_hearts(page: Array, codes: Array, count: int) -> Iterator[tuple[int, Array]]:
+def group_cores(page: Array, codes: Array, count: int) -> Iterator[tuple[int, Array]]:
     """For each group, the largest first, a mask of its points where it is most on its own."""
     if len(page) < 2:
         return

@@ -14,7 +14,7 @@ from ...widgets.theme import Colours, faded
 from ..camera import Name, Projection
 from ..marks.basic import Areas, Texts, Vectors
 from ..marks.paths import Steps
-from .group_names import group_key
+from .group_names import tag_key
 from .placing import place_names
 from .spots import Ground, Labels, leaders_to
 
@@ -126,7 +126,7 @@ def name_at(view: Projection, point: QPointF) -> Name | None:
     names = list(view.names)
     for tag in view.tags:
         at = view(tag.place[None])[0].tolist()
-        names.append(Name(group_key(tag.text), tag.text, at, box=tag.box.translated(*at)))
+        names.append(Name(tag_key(tag.text), tag.text, at, box=tag.box.translated(*at)))
     return next((name for name in names if name.box and name.box.contains(point)), None)
 
 

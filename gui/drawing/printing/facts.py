@@ -36,11 +36,9 @@ def facts_of(staging: Staging, frame: Snapshot, wanted: Sequence[Fact]) -> Itera
 
 def shown_test(staging: Staging) -> Analysis | None:
     """The last test of the groups that colour the map, or else the last of any."""
-    tests = (
-        current(staging.analyses, GROUP_TEST, staging.result, staging.data)
-        if staging.result
-        else []
-    )
+    if not staging.result:
+        return None
+    tests = current(staging.analyses, GROUP_TEST, staging.result, staging.data)
     shown = [one for one in tests if one.results["label"] == staging.colouring.title]
     return (shown or tests)[-1] if tests else None
 

@@ -107,15 +107,12 @@ def print_image(
     image = QImage(round(width), round(height), QImage.Format.Format_RGB32)
     np.frombuffer(image.bits(), np.uint32)[:] = QColor(PRINT.paper).rgb()
     with PagePainter(image) as painter:
-        painter.scale(*[pixels_per_mm / settings.units_per_mm] * 2)
+        scale = pixels_per_mm / settings.units_per_mm
+        painter.scale(scale, scale)
         views = _paint(painter, drawing, settings, size)
     image.setDotsPerMeterX(round(1000 * pixels_per_mm))
     image.setDotsPerMeterY(round(1000 * pixels_per_mm))
     return Printed(image, views)
-
-
-def figure_image(drawing: Drawing, settings: FigureSettings) -> QImage:
-    return print_image(drawing, settings).content
 
 
 def print_file(drawing: Drawing, settings: FigureSettings, suffix: str) -> Printed[bytes]:
@@ -137,7 +134,8 @@ def print_file(drawing: Drawing, settings: FigureSettings, suffix: str) -> Print
             views.extend(_paint(painter, drawing, settings, size))
         return painter.images
 
-    return Printed((svg_bytes if suffix == ".svg" else pdf_bytes)(paint, size, settings), views)
+    encode = svg_bytes if suffix == ".svg" else pdf_bytes
+    return Printed(encode(paint, size, settings), views)
 
 
 def figure_bytes(drawing: Drawing, settings: FigureSettings, suffix: str) -> bytes:

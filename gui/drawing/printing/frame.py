@@ -112,7 +112,8 @@ class Frame:
             max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
             for ticks in self.ticks
         )
-        down = across + _GAP if self.slanted else metrics.height() * bool(across)
+        line = metrics.height() if across else 0
+        down = across + _GAP if self.slanted else line
         return down + _TICK + _GAP, up + _TICK + 2 * _GAP
 
 

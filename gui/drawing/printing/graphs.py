@@ -46,12 +46,11 @@ class _Axis:
         is_log, given = getattr(graph, f"log_{side}"), getattr(graph, f"{side}_range")
         ends = [given] if given else [_ends(series, side, is_log) for series in graph.series]
         values = _scaled(np.concatenate([[], *ends]), is_log)
-        low, high = (
-            (values.min(), values.max()) if len(values := values[np.isfinite(values)]) else (0, 1)
-        )
+        values = values[np.isfinite(values)]
+        low, high = (values.min(), values.max()) if len(values) else (0, 1)
         padding = _PADDING * (high - low) or _PADDING * abs(high) or 1
         stands = side == "y" and low == 0 and any(isinstance(one, Bars) for one in graph.series)
-        return cls(float(low - padding * (not stands)), float(high + padding), is_log)
+        return cls(float(low if stands else low - padding), float(high + padding), is_log)
 
     def places(self, values: Array, start: float, end: float) -> Array:
         return self._between(_scaled(np.asarray(values, float), self.is_log), start, end)

@@ -51,10 +51,8 @@ class Grid:
 
     def frame(self, place: int, fitted: QRectF | None) -> Frame:
         sheet = self.sheets[place]
-        frame, is_last = (
-            sheet.frame(self.frames[place], fitted),
-            place + self.across >= len(self.sheets),
-        )
+        frame = sheet.frame(self.frames[place], fitted)
+        is_last = place + self.across >= len(self.sheets)
         return frame.inner(is_last, place % self.across == 0) if sheet.is_facet else frame
 
     def paint_headings(self, painter: QPainter) -> None:
@@ -90,7 +88,8 @@ def _across(sheets: Sequence[Sheet], room: QSizeF) -> int:
     count, first = len(sheets), sheets[0]
     if not first.settings.height:
         fitting = int(room.width() / (_NARROWEST_FACET if first.is_facet else _NARROWEST))
-        most = max(min(fitting, math.ceil(math.sqrt(count)) + (count == 3)), 1)
+        wanted = 3 if count == 3 else math.ceil(math.sqrt(count))
+        most = max(min(fitting, wanted), 1)
         return math.ceil(count / math.ceil(count / most))
 
     def size(across: int) -> float:

@@ -48,7 +48,8 @@ class PlacedLegend:
         """With other entries, in the room that it has taken, if they fit there."""
         own, new = self.legend, self.of(sections, page, replace(settings, legend=self.place)).legend
         is_across = self.place in ("below", "above")
-        if new.height > own.height + 1 if is_across else new.width > own.width + 1:
+        growth = new.height - own.height if is_across else new.width - own.width
+        if growth > 1:
             return self
         room = {"height": own.height} if is_across else {"width": own.width}
         return replace(self, legend=replace(new, **room))
@@ -72,14 +73,10 @@ class PlacedLegend:
         """Where it may stand within a frame, the best first. None if it stands outside."""
         if self.place != "inside" or not self.legend.cells:
             return []
-        size, room = (
-            QSizeF(self.legend.width + 6, self.legend.height + 2),
-            frame.adjusted(3, 3, -3, -3),
-        )
-        lefts, tops = (
-            (room.right() - size.width(), room.left()),
-            (room.top(), room.bottom() - size.height()),
-        )
+        size = QSizeF(self.legend.width + 6, self.legend.height + 2)
+        room = frame.adjusted(3, 3, -3, -3)
+        lefts = room.right() - size.width(), room.left()
+        tops = room.top(), room.bottom() - size.height()
         return [QRectF(QPointF(left, top), size) for top in tops for left in lefts]
 
     def paint_inside(self, painter: QPainter, box: QRectF) -> None:

@@ -1,17 +1,16 @@
 """The painter of every figure, whatever its format."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPen
 
+from ....engine.wording import printable
+
 if TYPE_CHECKING:
     from PIL import Image
 
-# XML cannot hold these, and no font has them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ROWS_AT_ONCE, _LINES_AT_ONCE = 256, 100
 _MANY_LINES = 500
 _FINEST = 0.6  # units
@@ -70,10 +69,6 @@ def _as_wide(pen: QPen, width: float) -> QPen:
     other = QPen(pen)
     other.setWidthF(width)
     return other
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def pillow_image(image: QImage) -> "Image.Image":

@@ -8,7 +8,8 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPdfWriter
 
 from ....engine.runtime.progress import report
-from .painter import pillow_image, printable
+from ....engine.wording import printable
+from .painter import pillow_image
 from .settings import MM_PER_INCH, FigureSettings
 
 _RESOLUTION = 1_200

@@ -14,7 +14,7 @@ from ...widgets.theme import PRINT, Colours
 from ..camera import Bounds, Camera, Projection
 from ..lettering import bold, wrapped, write
 from ..marks.basic import Texts
-from ..points.sprites import Sprites, paint_pixels, paint_vectors
+from ..points.sprites import CROWD, Sprites, paint_pixels, paint_vectors
 from ..scenes.axes import round_step, ticks_between
 from ..scenes.scene import Scene
 from ..ticks import tick_texts
@@ -25,7 +25,6 @@ MOST_VECTORS = 5_000  # more points are one image, or the file would be slow to 
 _MOST_EMBEDDED_PIXELS = 60_000_000
 _LARGEST_POINT = 7.5
 _FEW = 200
-_THRONG = 40_000  # more points are smaller and fainter, so that their density shows
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ class Sheet:
     def shape(self) -> float:
         """The height that it would fill, for a width of one."""
         width, height = self._reach(self.camera)
-        shape = height / width + 0.1 * self.scene.solid
+        shape = height / width + (0.1 if self.scene.solid else 0)
         return 0.3 if self.scene.is_line else min(max(shape, 0.55), 1.1)
 
     def frame(self, rect: QRectF, fitted: QRectF | None = None) -> Frame:
@@ -70,10 +69,8 @@ class Sheet:
             view = replace(view, scale=self._scale_of_pose(rect))
         view = scene.filled(replace(view, rect=rect))
         size = min(view.point_size, _LARGEST_POINT * scene.style.size)
-        # Paper shows finer dots than a screen, and fewer then hide each other.
-        finer = (
-            max(self._share_of(view, _FEW) ** 0.12, 0.75) * self._share_of(view, _THRONG) ** 0.25
-        )
+        # Paper shows finer dots than a screen. A crowd's are finer still, so its density shows.
+        finer = max(self._share_of(view, _FEW) ** 0.12, 0.75) * self._share_of(view, CROWD) ** 0.25
         return replace(view, point_size=size * finer)
 
     def view_clear_of(self, rect: QRectF, boxes: list[QRectF]) -> tuple[QRectF, QRectF]:
@@ -108,8 +105,10 @@ class Sheet:
 
     def heading_height(self, width: float) -> float:
         name, facts, is_shared = self.heading(width)
-        count = max(len(name) + len(facts) - is_shared, bool(self.letter))
-        return count * self.metrics.height() + 2 * bool(count)
+        count = 1 if is_shared else len(name) + len(facts)
+        if not (count or self.letter):
+            return 0
+        return max(count, 1) * self.metrics.height() + 2
 
     def paint_heading(self, painter: QPainter, box: QRectF) -> None:
         name, facts, is_shared = self.heading(box.width())
@@ -123,14 +122,16 @@ class Sheet:
             at = QPointF(box.left() + self._indent, box.top() + (place + 0.5) * line)
             write(painter, at, text)
         painter.setFont(font)
-        for place, text in enumerate(facts, len(name) - is_shared):
+        for place, text in enumerate(facts, 0 if is_shared else len(name)):
             at = QPointF(box.left(), box.top() + (place + 0.5) * line)
-            is_right = is_shared or not (name or len(facts) > 1)
-            write(painter, at + QPointF(is_right * box.width(), 0), text, is_right)
+            if is_shared or (not name and len(facts) == 1):
+                write(painter, at + QPointF(box.width(), 0), text, share=1)
+            else:
+                write(painter, at, text)
 
     def paint(self, painter: QPainter, view: Projection, frame: Frame, taken: list[QRectF]) -> None:
         """No name is written in the boxes that are `taken`."""
-        opacity = self.scene.style.opacity * self._share_of(view, _THRONG) ** 0.2
+        opacity = self.scene.style.opacity * self._share_of(view, CROWD) ** 0.2
         scene = replace(self.scene, style=replace(self.scene.style, opacity=opacity))
         scene = replace(scene, axis_names=self.settings.titles_for(scene.axis_names))
         if self.settings.grid:
@@ -165,7 +166,8 @@ class Sheet:
 
     def _ticks(self, view: Projection) -> tuple[Ticks, Ticks]:
         """Both axes have one step, as they have one scale, unless long numbers need more room."""
-        rect, metrics, sides = view.rect, self.metrics, range(2 - self.scene.is_line)
+        rect, metrics = view.rect, self.metrics
+        sides = [0] if self.scene.is_line else [0, 1]
         low, high = view.on_map(rect.left(), rect.bottom()), view.on_map(rect.right(), rect.top())
 
         def ticks(side: int, step: float) -> Ticks:

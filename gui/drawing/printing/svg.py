@@ -12,7 +12,8 @@ from PySide6.QtGui import QImage, QPaintDevice
 from PySide6.QtSvg import QSvgGenerator
 
 from ....engine.runtime.progress import report
-from .painter import pillow_image, printable
+from ....engine.wording import printable
+from .painter import pillow_image
 from .settings import FigureSettings
 
 _NAMESPACES = {"xmlns": "http://www.w3.org/2000/svg", "xmlns:xlink": "http://www.w3.org/1999/xlink"}

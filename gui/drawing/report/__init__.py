@@ -44,8 +44,7 @@ def write_report(
     )
     printed = print_file(map_drawing(staging, camera), replace(settings, **_PAGE), ".svg")
     scene = map_scene(staging, last)
-    given = [*settings.axis_titles, "", "", ""]
-    titles = [own or usual for own, usual in zip(given, scene.axis_names, strict=False)]
+    titles = settings.titles_for(scene.axis_names)
     scene = replace(scene, axis_names=titles)
     has_numbers = scene.has_units if settings.axes is None else settings.axes
     caption = map_caption(staging, scene, printed.names_left_out)

@@ -22,7 +22,7 @@ from ..marks.basic import (
 )
 from ..marks.panels import PanelGrid
 from ..marks.paths import Steps
-from ..naming.group_names import GroupNames, group_hearts, group_key
+from ..naming.group_names import GroupNames, group_cores, tag_key
 from ..scenes.regions import Ellipses
 from ..scenes.scene import Scene
 from ..scenes.staging import Staging
@@ -125,11 +125,11 @@ class LiveMarks:
             coords, codes = mark.coords[some], np.minimum(mark.codes[some], len(mark.groups))
             camera = Camera(self._camera.azimuth, self._camera.elevation)
             page = camera.projection(self._scene.bounds, QRectF(0, 0, 800, 600))(coords)
-            for code, near in group_hearts(page, codes, len(mark.groups)):
+            for code, near in group_cores(page, codes, len(mark.groups)):
                 group = mark.groups[code]
                 place, colour = coords[near].mean(axis=0), hex_colour(group.colour)
                 found = self._text("group", group.name, place, colour)
-                yield found | {"key": brief(group_key(group.name))}
+                yield found | {"key": brief(tag_key(group.name))}
 
     def _text(self, kind: str, text: str, place: Array, colour: str) -> Shape:
         found = {"kind": kind, "text": brief(text), "key": brief(f"{kind}:{text}")}

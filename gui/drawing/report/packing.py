@@ -11,7 +11,7 @@ import numpy as np
 from ....engine.arrays import Array
 from ....engine.runtime.progress import report
 from ....engine.runtime.threads import spans
-from ....engine.saving.report.markup import printable
+from ....engine.wording import printable
 
 _CHUNK, _BYTES = 10_000, 2**18
 

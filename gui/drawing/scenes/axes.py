@@ -54,7 +54,7 @@ def grid_room(
     step = grid_step(view, line)
     numbers = _widest(_grid(view, step)[1], step, line) if has_units else 5
     name = 1.2 * line if is_named else 0
-    left, bottom = math.ceil(name + numbers), math.ceil(name + line * has_units + 5)
+    left, bottom = math.ceil(name + numbers), math.ceil(name + (line if has_units else 0) + 5)
     return page.adjusted(left, 2, -4, -bottom)
 
 

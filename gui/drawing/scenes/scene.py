@@ -68,22 +68,25 @@ class Scene:
         """The projection for a page, with room for axes whose text is `line` high."""
         if not self.has_grid:
             return self.filled(self.fitted(camera, bounds, rect.adjusted(2, 2, -2, -2), line))
-        axes = bool(self.axis_names), self.has_units, line
-        room = grid_room(rect, Camera().projection(bounds, rect), *axes)
+        is_named = bool(self.axis_names)
+        room = grid_room(rect, Camera().projection(bounds, rect), is_named, self.has_units, line)
         view = self.fitted(camera, bounds, room, line)
         # The longer numbers of a close look take their room without moving the map.
-        return self.filled(replace(view, rect=room & grid_room(rect, view, *axes)))
+        close_room = grid_room(rect, view, is_named, self.has_units, line)
+        return self.filled(replace(view, rect=room & close_room))
 
     def fitted(self, camera: Camera, bounds: Bounds, rect: QRectF, line: float) -> Projection:
         """The projection that fills `rect`, but for the room that names need at its edges."""
         if self.solid:
             # A box stands beside an inset, as it grows taller when it is turned.
-            edge, inset = line * any(self.axis_names), max(self.covered.width() - 2 * line, 0)
+            edge = line if any(self.axis_names) else 0
+            inset = max(self.covered.width() - 2 * line, 0)
             room = rect.adjusted(edge, 0, -edge - inset, -edge)
-        else:
-            aside, above = (self._has_names * line * share for share in (1.2, 0.6))
-            aside, above = min(aside, rect.width() / 12), min(above, rect.height() / 12)
+        elif self._has_names:
+            aside, above = min(1.2 * line, rect.width() / 12), min(0.6 * line, rect.height() / 12)
             room = rect.adjusted(aside, above, -aside, -above)
+        else:
+            room = rect
         return replace(camera.projection(bounds, room), rect=rect)
 
     def filled(self, view: Projection) -> Projection:

@@ -25,8 +25,8 @@ from ..cards.card import Card, paint_card
 from ..naming.names import name_at, offset_of
 from ..points.markers import new_image
 from ..scenes.scene import small_font
+from .overlays import Overlay
 from .picture import Picture
-from .sheets import Sheet
 from .tools import Tool
 
 _REACH = 9  # pixels within which the pointer is on a point
@@ -53,7 +53,8 @@ class Canvas(Picture):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.tool = Tool.NAVIGATE
-        self.can_drag = self._tabbed_to = False
+        self.can_drag = False
+        self._tabbed_to = False
         self._describe = describe
         self._lit, self._held = -1, -1
         self._name: Name | None = None  # the one that is held
@@ -63,7 +64,7 @@ class Canvas(Picture):
         self._gesture: Tool | None = None  # None until a press has become a drag
         self._keys = Qt.KeyboardModifier.NoModifier  # at the press, as they are often let go early
         # What follows the pointer is drawn here, so that the points need not be drawn again.
-        self._overlay = Sheet(self, self._paint_overlay)
+        self._overlay = Overlay(self, self._paint_overlay)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._overlay.setGeometry(self.rect())

@@ -16,7 +16,7 @@ from ..camera import Projection
 from ..points.sprites import paint_pixels
 from ..scenes.axes import grid_step, shortened, tick_text
 from ..scenes.scene import Scene
-from .sheets import KeptImage
+from .overlays import KeptImage
 
 _BENEATH_THE_BOX = -1_000
 

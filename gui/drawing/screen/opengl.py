@@ -19,8 +19,8 @@ from ...widgets.theme import Colours
 from ..camera import Projection
 from ..scenes.scene import Scene
 from .cloud import CloudItem
+from .overlays import KeptImage, Overlay
 from .shaders import DEPTH
-from .sheets import KeptImage, Sheet
 
 # Seconds to spend on points: in a frame that moves, and in each that adds to a still picture.
 _MOVING, _ADDING = 0.010, 0.030
@@ -61,7 +61,7 @@ class SolidView(GLViewWidget):
         self.cloud, self._backdrop, self._marks = CloudItem(), _Backdrop(), KeptImage()
         self.addItem(self._backdrop)
         self.addItem(self.cloud)
-        self._top = Sheet(self, self._paint_marks)
+        self._top = Overlay(self, self._paint_marks)
         self._is_stale, self._may_add = True, False
         self._adding = QTimer(self, singleShot=True)
         self._adding.timeout.connect(self._add_more)

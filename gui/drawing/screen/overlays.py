@@ -1,4 +1,4 @@
-"""The clear sheets of which a canvas is made."""
+"""What lets a canvas repaint one part of its picture, and keep the rest."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 Painting = Callable[[QPainter], None]
 
 
-class Sheet(QWidget):
+class Overlay(QWidget):
     """Lies over its parent, and lets the mouse through."""
 
     def __init__(self, parent: QWidget, paint: Painting) -> None:
