@@ -101,6 +101,14 @@ def test_cells_are_named_by_their_markers_whatever_their_depth():
     assert [name[:9] for name in found.names] == ["1: high A", "2: high B"]
 
 
+def test_a_survey_of_nothing_but_categories_has_its_classes_found():
+    rng, truth = np.random.default_rng(0), np.arange(150) % 3
+    usual = (truth[:, None] + np.arange(8)) % 4
+    answers = np.where(rng.random(usual.shape) < 0.85, usual, rng.integers(4, size=usual.shape))
+    frame = pl.DataFrame(np.array(["bus", "car", "train", "bicycle"])[answers])
+    assert agreement(cluster(frame), truth) > 0.95
+
+
 def test_a_count_keeps_the_real_gaps_and_says_which_are_not():
     points, truth = blobs([120, 30], columns=2)
     points[truth == 0, 0] += np.linspace(0, 15, 120)
@@ -152,6 +160,7 @@ def test_very_few_rows(shape):
     assert cluster(points).count == 0
     for count in (1, 2, shape[0]):
         assert set(cluster(points, count).labels) == set(range(count))
+    assert cluster(points, 1).summary == "1 cluster, as asked."
     with pytest.raises(LowdimError, match="cannot make"):
         cluster(points, shape[0] + 1)
 

@@ -53,9 +53,9 @@ class Lattice:
 
 def _as_indicators(column: Array) -> Array:
     """Gower's categories are whole-number codes, and its other columns have a range of 1."""
-    return (
-        column[:, None] == np.unique(column)[:_MOST_CATEGORIES] if np.ptp(column) > 1.5 else column
-    )
+    if np.ptp(column) <= 1.5:
+        return column
+    return (column[:, None] == np.unique(column)[:_MOST_CATEGORIES]).astype(float)
 
 
 def _cells(column: Array, weights: Array) -> Array:

@@ -55,6 +55,8 @@ class Clusters(Tabular):
             return "No clusters: the data has no gap that one group would not show by chance."
         real, pairs = int(self.is_real.sum()) // 2, self.count * (self.count - 1) // 2
         found = counted(self.count, "cluster") + (", as asked" if self.asked else "")
+        if not pairs:
+            return f"{found}."
         if real == pairs:
             return f"{found}, with a real gap between {'them' if pairs == 1 else 'every two'}."
         if not real:
