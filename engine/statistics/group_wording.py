@@ -10,6 +10,8 @@ from ..wording import readable
 from .shuffles import LEVEL
 
 GROUP_TEST = "group-test"  # the kind of analysis that holds a test's values
+# In a smaller group the distances to the centroid depend so much on each other that p is too low.
+_FEWEST_FOR_DISPERSION = 6
 
 
 def distances_in_words(prepared: Prepared) -> str:
@@ -43,17 +45,26 @@ def sentence(found: Mapping[str, Any]) -> str:
     return f"{claim}{allowing} ({_figures(found)}){_on_spread(found, differ)}."
 
 
+def sample_in_words(found: Mapping[str, Any]) -> str:
+    """Empty if every row was tested."""
+    if not found["sampled_from"]:
+        return ""
+    return f"a random sample of {found['rows']:,} of {found['sampled_from']:,} rows"
+
+
+def permutations_in_words(found: Mapping[str, Any]) -> str:
+    return f"{'all ' if found['exact'] else ''}{found['permutations']:,} permutations"
+
+
 def _figures(found: Mapping[str, Any]) -> str:
-    rows = f"n = {found['rows']:,}"
-    if found["sampled_from"]:
-        rows = f"a random sample of {found['rows']:,} of {found['sampled_from']:,} rows"
+    rows = sample_in_words(found) or f"n = {found['rows']:,}"
     text = (
         f"PERMANOVA on {found['distances']}, {rows}: F({found['df']}, {found['residual_df']}) = "
         f"{readable(found['f'])}, R² = {readable(found['r2'], 2)}"
     )
     if found["reason"]:
         return text
-    tried = f"{'all ' if found['exact'] else ''}{found['permutations']:,} permutations"
+    tried = permutations_in_words(found)
     return f"{text}, p = {p_text(found['p'])}; {tried}, in which {found['scheme']}"
 
 
@@ -67,6 +78,9 @@ def _on_spread(found: Mapping[str, Any], differ: bool) -> str:
     if not (p <= LEVEL or adjusted <= LEVEL):
         return f", with no clear difference in spread ({figures})" if differ else ""
     verb = "differ" if p <= LEVEL and adjusted <= LEVEL else "may differ"
+    if min(found["groups"].values()) < _FEWEST_FOR_DISPERSION:
+        verb = "may differ"
+        figures += f"; this test is unreliable for groups of under {_FEWEST_FOR_DISPERSION} rows"
     if not differ:
         return f", but they {verb} in spread ({figures})"
     return f", but they {verb} in spread ({figures}), and so perhaps not in place"

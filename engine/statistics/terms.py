@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -127,26 +128,35 @@ def term_for(data: Dataset, given: Any, parameter: str) -> Term:
 
 
 def _from_values(data: Dataset, given: Any, parameter: str) -> Term:
-    """Text, flags, categories and a few whole numbers are groups."""
-    values, name = np.asarray(given), getattr(given, "name", None)
+    """Text, flags, categories and a few integers are groups. Other numbers are a quantity."""
+    # In a list of texts, NumPy would turn a NaN into the text "nan".
+    values = np.asarray(given) if hasattr(given, "dtype") else np.array(given, object)
     if values.shape != (len(data),):
         raise LowdimError(
             f"The data has {counted(len(data), 'row')}, but {parameter} has shape {values.shape}.",
             remedy="Give the name of a label, or one value for each row.",
             parameter=parameter,
         )
-    usual = {"after": "the second label", "within": "subject"}.get(parameter, "the label")
-    name = name if name and isinstance(name, str) else usual
-    is_categorical = str(getattr(given, "dtype", "")) == "category"
-    if values.dtype.kind in "iuf" and not is_categorical:
-        term = Term(name, values.astype(float))
-        are_few = len(term.sizes) <= min(_MOST_NUMBERED_GROUPS, len(values) / 2)
-        return term.as_groups() if values.dtype.kind != "f" and are_few else term
-    texts = np.array([str(value) for value in values.tolist()], object)
-    # How None, NaN and pandas' missing values print.
-    blank = [not isinstance(value, str) for value in values.tolist()]
-    texts[blank & np.isin(texts, ["None", "nan", "<NA>", "NaT"])] = ""
-    return Term.of(name, texts)
+    name = getattr(given, "name", None)
+    if not (name and isinstance(name, str)):
+        name = {"after": "the second label", "within": "subject"}.get(parameter, "the label")
+    # A frame's column of integers arrives as floats if it has a blank, so its own type counts.
+    declared = str(getattr(given, "dtype", "")).lower()
+    are_integers = "int" in declared
+    if values.dtype.kind not in "iuf":
+        cells = [None if _is_blank(cell) else cell for cell in values.tolist()]
+        types = set(map(type, cells)) - {type(None)}
+        if values.dtype != object or bool in types or not all(issubclass(t, Real) for t in types):
+            return Term.of(name, ["" if cell is None else str(cell) for cell in cells])
+        values, are_integers = np.array(cells, float), all(issubclass(t, Integral) for t in types)
+    term = Term(name, values.astype(float))
+    are_few = len(term.sizes) <= min(_MOST_NUMBERED_GROUPS, len(values) / 2)
+    return term.as_groups() if declared == "category" or (are_integers and are_few) else term
+
+
+def _is_blank(cell: Any) -> bool:
+    """None, NaN and pandas' missing values, known by how they print."""
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>", "NaT")
 
 
 def mapped_names(prepared: Prepared) -> set[str]:
