@@ -24,6 +24,9 @@ from .assess import assess
 from .measures import MEASURES
 from .sweep import refusal_of
 
+# The measure by which a map is recommended for each aim.
+DECIDING = {"distances": "sammon_stress", "neighbourhoods": "rnx_auc"}
+
 
 class Entry(NamedTuple):
     method: str
@@ -137,4 +140,4 @@ def recommend(entries: Iterable[Entry | tuple[Any, Mapping[str, float]]]) -> Rec
         # Rounded, so that the first of equals wins.
         return min(scored, key=lambda pair: round(sign * pair[1][key], 9), default=[None])[0]
 
-    return Recommendation(best("sammon_stress"), best("rnx_auc"))
+    return Recommendation(**{aim: best(key) for aim, key in DECIDING.items()})

@@ -154,5 +154,7 @@ def _spaced(parameter: Parameter, current: float | None, low: float, high: float
     if parameter.info.above_min:
         return low + (middle - low) * np.geomspace(1 / 3, 3, _SWEPT + 1)
     ratio = 100 if not whole and 0 < 1e6 * low < high < math.inf else 3
-    first, last = max(low, middle / ratio, whole), min(high, max(middle * ratio, 20 * whole))
-    return np.geomspace(first, last, _SWEPT + 1)
+    first, last = middle / ratio, middle * ratio
+    if whole:
+        first, last = max(first, 1), max(last, 20)
+    return np.geomspace(max(first, low), min(last, high), _SWEPT + 1)

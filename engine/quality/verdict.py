@@ -69,7 +69,7 @@ def _verdict(result: Embedding) -> Verdict:
             parts = [_on_variance(result, aim) or distances, neighbours]
         case "view" if method_of(result.method).can_run:
             parts = [_on_view(result), neighbours or distances]
-        case "view" if neighbours and neighbours.grade == "good" != distances.grade:
+        case "view" if neighbours and neighbours.grade == "good" and distances.grade != "good":
             parts = [neighbours, distances]  # A map from elsewhere may have aimed at either.
         case _:
             parts = [distances, neighbours]

@@ -1,7 +1,7 @@
 """What drives a map: every label and column fitted to it, as vegan's envfit does."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -181,15 +181,32 @@ def _fit_columns(data: Dataset, rows: Array, places: Places) -> list[VariableFit
     r2, directions = places.directions(
         data.numbers[rows] if len(rows) < len(data) else data.numbers
     )
-    return column_fits(data.columns, r2, directions)
+    return _column_fits(data.columns, r2, directions)
 
 
-def column_fits(names: Sequence[str], r2: Array, directions: Array) -> list[VariableFit]:
+def _column_fits(names: Sequence[str], r2: Array, directions: Array) -> list[VariableFit]:
     return [
         _fit(name, "column", "quantity", r2=share, direction=direction, note=_MADE_THE_MAP)
         for name, share, direction in zip(names, r2.tolist(), directions.tolist(), strict=True)
         if not math.isnan(share)
     ]
+
+
+def to_stored(fits: Collection[VariableFit]) -> dict[str, Any]:
+    """As a project keeps them. The columns are arrays, which are quick to save however long."""
+    columns = [fit for fit in fits if fit["source"] == "column"]
+    return {
+        "labels": [fit for fit in fits if fit["source"] == "label"],
+        "columns": {
+            "names": [fit["name"] for fit in columns],
+            "r2": np.array([fit["r2"] for fit in columns]),
+            "directions": np.array([fit["direction"] for fit in columns]),
+        },
+    }
+
+
+def from_stored(stored: Mapping[str, Any]) -> list[VariableFit]:
+    return [*stored["labels"], *_column_fits(**stored["columns"])]
 
 
 def table_of_fits(fits: Iterable[VariableFit]) -> list[tuple[str, list[Any]]]:

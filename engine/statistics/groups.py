@@ -35,11 +35,12 @@ _FEW_VALUES = 6
 _DOUBLE_PRECISION_ROWS = 1_000
 # The keys that are worked out when first read, under the attribute that holds them.
 _LATER = {
-    "_spread": ("dispersion_f", "dispersion_p", "dispersion_p_adjusted", "spreads"),
+    "_dispersion": ("dispersion_f", "dispersion_p", "dispersion_p_adjusted", "spreads"),
     "_sentence": ("sentence",),
     "_anosim": ("anosim_r", "anosim_p"),
     "_each_pair": ("pairs",),
 }
+# What stands in for the slowest of those until they are known.
 _SLOW: dict[str, Any] = {"anosim_r": math.nan, "anosim_p": math.nan, "pairs": None}
 
 
@@ -148,7 +149,7 @@ class GroupTest(Mapping[str, Any], Tabular):
         for part, keys in _LATER.items():
             if key in keys:
                 with progress_bar():
-                    return getattr(self, part)[keys.index(key)]
+                    return getattr(self, part)[key]
         return self._known[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -162,7 +163,8 @@ class GroupTest(Mapping[str, Any], Tabular):
         found = {key: self[key] for key in self if key not in _SLOW} | _SLOW
         yield found
         for keys in (_LATER["_anosim"], _LATER["_each_pair"]):
-            yield (found := found | {key: self[key] for key in keys})
+            found = found | {key: self[key] for key in keys}
+            yield found
 
     def __repr__(self) -> str:
         return self["sentence"]
@@ -189,14 +191,14 @@ class GroupTest(Mapping[str, Any], Tabular):
         return found
 
     @cached_property
-    def _sentence(self) -> tuple[str]:
-        return (sentence(self),)
+    def _sentence(self) -> dict[str, Any]:
+        return {"sentence": sentence(self)}
 
     @cached_property
-    def _spread(self) -> tuple[float, float, float, dict[str, float]]:
+    def _dispersion(self) -> dict[str, Any]:
         term, shuffler = self._term, self._shuffler
         if term.groups is None:
-            return math.nan, math.nan, math.nan, {}
+            return dict.fromkeys(_LATER["_dispersion"], math.nan) | {"spreads": {}}
         distances = centroid_distances(self._pairs, term)
         f, p = anova(distances, term, shuffler)
         # A small group's centroid is drawn towards its rows (Stier and others 2013).
@@ -207,26 +209,33 @@ class GroupTest(Mapping[str, Any], Tabular):
             among_them = replace(shuffler, design=self._design.take(rows))
             adjusted = anova(unbiased, term.take(rows), among_them)[1]
         means = np.bincount(term.codes, distances) / term.sizes * self._space.unit
-        return f, p, adjusted, dict(zip(term.groups, means.tolist(), strict=True))
+        return {
+            "dispersion_f": f,
+            "dispersion_p": p,
+            "dispersion_p_adjusted": adjusted,
+            "spreads": dict(zip(term.groups, means.tolist(), strict=True)),
+        }
 
     @cached_property
-    def _anosim(self) -> tuple[float, float]:
-        if self._term.groups is None:
-            return math.nan, math.nan
-        return anosim(self._pairs, self._term, self._shuffler)
+    def _anosim(self) -> dict[str, Any]:
+        r = p = math.nan
+        if self._term.groups is not None:
+            r, p = anosim(self._pairs, self._term, self._shuffler)
+        return {"anosim_r": r, "anosim_p": p}
 
     @cached_property
-    def _each_pair(self) -> tuple[list[dict[str, Any]]]:
+    def _each_pair(self) -> dict[str, Any]:
         groups = self._term.groups or []
-        couples = combinations(range(len(groups)), 2) if len(groups) <= MOST_PAIRED_GROUPS else ()
-        couples, lines = list(couples), []
+        if len(groups) > MOST_PAIRED_GROUPS:
+            return {"pairs": []}
+        couples, lines = list(combinations(range(len(groups)), 2)), []
         for turn, couple in enumerate(couples):
             report("Comparing each pair of groups", turn / len(couples))
             figures = self._of_pair(couple, len(couples)) if len(couples) > 1 else self
             names = {"first": groups[couple[0]], "second": groups[couple[1]]}
             lines.append(names | {key: figures[key] for key in ("f", "r2", "p")})
         adjusted = holm(np.array([line["p"] for line in lines])).tolist()
-        return ([line | {"p_holm": p} for line, p in zip(lines, adjusted, strict=True)],)
+        return {"pairs": [line | {"p_holm": p} for line, p in zip(lines, adjusted, strict=True)]}
 
     def _of_pair(self, couple: tuple[int, int], count: int) -> dict[str, float]:
         rows = np.flatnonzero(np.isin(self._term.codes, couple))

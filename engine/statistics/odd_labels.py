@@ -101,7 +101,8 @@ def group_labels(data: Dataset) -> list[str]:
     for title, values in data.labels.items():
         if isinstance(values[0], str):
             some = list(filter(None, values[::step]))
-            found += [title] if 0 < len(set(some)) <= max(2, len(some) / 2) else []
+            if 0 < len(set(some)) <= max(2, len(some) / 2):
+                found.append(title)
     return found
 
 
@@ -134,9 +135,9 @@ def _vote(
         report("Comparing labels", part.start / len(points))
         places = np.arange(part.stop - part.start), codes[part]
         # Its duplicates vote too, and many of them outweigh all other neighbours.
-        twins = ballots[points[part]].toarray()
-        twins[places] -= own_ballots[part]
-        votes = (links[points[part]] @ ballots).toarray() + 2 * twins.clip(0)
+        duplicates = ballots[points[part]].toarray()
+        duplicates[places] -= own_ballots[part]
+        votes = (links[points[part]] @ ballots).toarray() + 2 * duplicates.clip(0)
         votes /= np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
         own[part] = votes[places]
         votes[places] = 0

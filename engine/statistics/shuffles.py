@@ -15,9 +15,11 @@ from .designs import Design, subject_codes
 from .terms import Term
 
 USUAL_PERMUTATIONS = 999
-LEVEL = 0.05
+LEVEL = 0.05  # of significance
 MOST_ROWS = 10_000
-_PERMUTATIONS = Parameter("permutations", int, 999, Param("Shuffles.", min=1, max=1_000_000))
+_PERMUTATIONS = Parameter(
+    "permutations", int, USUAL_PERMUTATIONS, Param("Shuffles.", min=1, max=1_000_000)
+)
 # So few arrangements are all tried, however few permutations were asked for.
 _FEW, _FEW_ROWS = 5_040, 500
 _MOST_LISTED_CELLS = 2**24
@@ -29,6 +31,8 @@ Statistic = Callable[[Array], Array]
 
 @dataclass(frozen=True)
 class Chance:
+    """The result of a permutation test."""
+
     p: float
     tried: int
     is_exact: bool  # every arrangement was tried

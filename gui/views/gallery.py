@@ -52,7 +52,7 @@ class GalleryView(View):
     def __init__(self, model: Model, jobs: Jobs) -> None:
         super().__init__(model, jobs)
         self._grid = configured(QGridLayout(), spacing=4)
-        back = button("Back to one map", lambda: self.viewing.show_gallery([]), "link")
+        back = button("Back to one map", self._leave, "link")
         self._heading = elided_label("muted")
         self.setLayout(column(row((self._heading, 1), back), (self._grid, 1), spacing=2))
         self.tiles: dict[RunRecord, _Tile] = {}
@@ -66,7 +66,7 @@ class GalleryView(View):
             self._arrange, self.viewing.gallery_changed, session.assessed, session.runs_changed
         )
         self.watch(self._refresh, session.selection_changed, self.viewing.look_changed)
-        session.chosen.connect(lambda: self.viewing.gallery and self.viewing.show_gallery([]))
+        session.chosen.connect(self._leave)
 
     @property
     def canvases(self) -> list[Canvas]:
@@ -80,6 +80,10 @@ class GalleryView(View):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_tiles()
+
+    def _leave(self) -> None:
+        if self.viewing.gallery:
+            self.viewing.show_gallery([])
 
     def _empty(self) -> None:
         for tile in self.tiles.values():

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFontMetrics, QIcon, QResizeEvent
 
 from ...engine.core.registry import method_of
+from ...engine.quality.compare import DECIDING
 from ...engine.quality.measures import MEASURES
 from ...engine.wording import duration
 from ..drawing.scenes.scene import small_font
@@ -21,7 +22,6 @@ from ..widgets.number_table import Cell, NumberTable
 from ..widgets.theme import theme
 
 _THUMBNAIL = QSize(36, 26)
-_DECIDING = {"distances": "sammon_stress", "neighbourhoods": "rnx_auc"}
 
 
 class ScoreboardView(View):
@@ -107,7 +107,7 @@ class ScoreboardView(View):
             scores[key] = Cell(value, measure.meaning(value) if run.scores else "", padded=True)
         for aim, best in standings.best.items():
             if best is run:
-                cell = scores[_DECIDING[aim]]
+                cell = scores[DECIDING[aim]]
                 cell.setText(f"★ {cell.text()}")
                 cell.setForeground(QColor(theme.colours.accent))
         time = Cell(run.result.seconds)

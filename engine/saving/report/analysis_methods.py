@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...references import Bibliography
 from ...statistics.clusters.result import Clusters
+from ...statistics.group_wording import permutations_in_words, sample_in_words
 from ...statistics.shuffles import LEVEL, enough_for_holm
 from ...wording import counted, joined
 from .findings import Asked, Findings
@@ -38,17 +39,14 @@ def _on_test(test: Asked, cited: str) -> str:
     values = test.answer
     subject = "Differences among the groups of" if values["groups"] else "Changes with"
     after = f", after allowing for {values['after']}," if values["after"] else ""
-    rows = counted(values["rows"], "row")
-    if values["sampled_from"]:
-        rows = f"a random sample of {values['rows']:,} of {values['sampled_from']:,} rows"
+    rows = sample_in_words(values) or counted(values["rows"], "row")
     text = (
         f"{subject} {values['label']}{after} were {'measured' if values['reason'] else 'tested'} "
         f"by PERMANOVA{cited} on {values['distances']} ({rows}), "
     )
     if values["reason"]:
         return f"{text}with no p-value: {values['reason']}."
-    tried = f"{'all ' if values['exact'] else ''}{values['permutations']:,} permutations"
-    return f"{text}with {tried} in which {values['scheme']}."
+    return f"{text}with {permutations_in_words(values)} in which {values['scheme']}."
 
 
 def _on_further_tests(found: Findings, sources: Bibliography) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The analyses of one map, as they hold for the labels of today."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +13,7 @@ from ...quality.assess import Assessment
 from ...quality.verdict import judge
 from ...statistics.clusters.result import CLUSTERS, Clusters
 from ...statistics.findings import current
-from ...statistics.fitting import DRIVERS, VariableFit, column_fits, fit_variables
+from ...statistics.fitting import DRIVERS, fit_variables, from_stored
 from ...statistics.group_wording import GROUP_TEST, distances_in_words
 from ...statistics.groups import GroupTest
 from ...statistics.resampling.shuffled import Baseline, baseline_among, shuffles
@@ -73,7 +73,7 @@ def _answers(
         try:
             # A test for a figure stops short of its pairs.
             if one in holding and one.results.get("pairs", ()) is not None:
-                answer = one.results if kind == GROUP_TEST else _stored_fits(one.results)
+                answer = one.results if kind == GROUP_TEST else from_stored(one.results)
             elif kind == GROUP_TEST:
                 answer = dict(GroupTest(result.fit.seen, data, **request))
             else:
@@ -94,7 +94,3 @@ def _beside(clusters: Clusters, result: Embedding) -> Clusters:
         note = "These clusters were found for another map, of other rows or other distances."
         return replace(clusters, notes=[note, *clusters.notes])
     return clusters
-
-
-def _stored_fits(results: Mapping[str, Any]) -> list[VariableFit]:
-    return [*results["labels"], *column_fits(**results["columns"])]

@@ -9,7 +9,7 @@ from .merging import Partition
 
 _STARTS = 8
 _WIDE = 0.3  # the least neck whose border is redrawn
-_ROUNDING = 0.3  # how far the common shape is drawn towards a ball, as few rows tell it badly
+_SHRINKAGE = 0.3  # how far the common shape is drawn towards a ball, as few rows tell it badly
 
 
 def split_up_to(points: Array, labels: Array, count: int, rng: np.random.Generator) -> Array:
@@ -79,7 +79,7 @@ def settled(found: Partition) -> Array:
         residuals = (points - shares @ means)[involved]
         shape = residuals.T @ residuals / len(residuals)
         ball = np.eye(axes) * (np.trace(shape) / axes + 1e-12)
-        slopes = np.linalg.solve((1 - _ROUNDING) * shape + _ROUNDING * ball, means.T)
+        slopes = np.linalg.solve((1 - _SHRINKAGE) * shape + _SHRINKAGE * ball, means.T)
         sizes = shares.sum(axis=0) + 1e-9
         odds = points @ slopes - np.sum(means.T * slopes, axis=0) / 2 + np.log(sizes)
         shares = softmax(np.where(allowed, odds, -np.inf), axis=1)

@@ -1,4 +1,9 @@
-"""Whether the gap between two clusters is real: a neck in the links, or a valley in the rows."""
+"""Whether the gap between two clusters is real: three tests, of which any may show it.
+
+- A neck: few links of the neighbour graph cross the border, beside those across either cluster.
+- A valley: the rows thin out on the line that parts the two best.
+- A stride: hardly a link crosses, and the shortest step across is long beside the links near it.
+"""
 
 from functools import cached_property
 

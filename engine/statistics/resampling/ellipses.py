@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array
 
-LEVEL = 0.95
+LEVEL = 0.95  # of confidence
 # An axis this much shorter than the longest, in variance, is flat.
 _FLAT = 1e-10
 

@@ -10,14 +10,13 @@ from ...arrays import Array, Table, is_sparse
 from ...data.dataset import Dataset
 from ...runtime.threads import serial_blas
 
-Shuffler = Callable[[np.random.Generator], Dataset]
-_ORDERS = 64
+_ORDERS = 64  # random orders of the rows, which the columns of a sparse table share
 _HELD = 0.99  # of a matrix's variance; the rest may be only rounding
 # A matrix that needs hardly more axes than its map has is itself a sign of structure.
 _SPARE_AXES = 3
 
 
-def shuffler(data: Dataset, dims: int) -> tuple[Shuffler, str]:
+def shuffler(data: Dataset, dims: int) -> tuple[Callable[[np.random.Generator], Dataset], str]:
     """What makes each shuffle for a map of `dims` axes, and what it does in words."""
     if data.kind != "distances":
         return partial(_shuffled_table, data), "Each column's values were shuffled among the rows"

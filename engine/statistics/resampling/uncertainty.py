@@ -26,7 +26,7 @@ _MOST_ROWS = 2_000
 _FEW_ROWS = 500
 _STARTS = 4
 _STAGE = "Resampling"
-_LENDERS = 5
+_NEAREST = 5  # refitted rows, whose radii give that of any other row
 _UNSTEADY = 0.75  # of the map's radius
 
 
@@ -69,14 +69,14 @@ class Stability(Tabular):
             from scipy.spatial import KDTree
 
             points = (self.coords - self.coords[self.rows[0]]) / self.size
-            lenders, lent = KDTree(points[known]), radii[known]
-            count = min(_LENDERS, len(lent))
+            tree, measured = KDTree(points[known]), radii[known]
+            count = min(_NEAREST, len(measured))
 
-            def borrow(part: slice) -> Array:
-                _, near = lenders.query(points[others[part]], count)
-                return np.median(lent[np.reshape(near, (-1, count))], axis=1)
+            def estimate(part: slice) -> Array:
+                _, near = tree.query(points[others[part]], count)
+                return np.median(measured[np.reshape(near, (-1, count))], axis=1)
 
-            radii[others] = np.concatenate(in_parallel(borrow, spans(len(others), 2**14), _STAGE))
+            radii[others] = np.concatenate(in_parallel(estimate, spans(len(others), 2**14), _STAGE))
         return radii * self.size
 
     @property
@@ -131,8 +131,8 @@ def stability_among(analyses: Iterable[Analysis], result: Embedding | None) -> S
     for one in analyses:
         if result and (one.kind, one.run) == (STABILITY, result.id):
             with suppress(KeyError, IndexError, AttributeError, TypeError):
-                stored = (one.results[part.name] for part in fields(Stability)[1:-1])
-                found = Stability(result.coords, *stored)
+                names = {part.name for part in fields(Stability)} - {"coords", "data"}
+                found = Stability(result.coords, **{name: one.results[name] for name in names})
                 if found.repeats and found.offsets.shape[1:] == result.coords[found.rows].shape:
                     return found
     return None
@@ -171,5 +171,14 @@ def refits(
     offsets = np.empty((repeats, *reference.shape), np.float32)
     for turn, moved in enumerate(repeated(attempt, repeats, seed, _STAGE)):
         offsets[turn] = moved
-        known = refit.rows, offsets[: turn + 1], size, repeats, refit.mapped
-        yield Stability(result.coords, scheme.by, scheme.words, *known, result.data)
+        yield Stability(
+            coords=result.coords,
+            by=scheme.by,
+            scheme=scheme.words,
+            rows=refit.rows,
+            offsets=offsets[: turn + 1],
+            size=size,
+            planned=repeats,
+            mapped=refit.mapped,
+            data=result.data,
+        )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox
 
 from ....engine.core.embedding import Embedding
@@ -13,9 +12,10 @@ from ....engine.statistics.designs import possible_subjects
 from ....engine.statistics.fitting import (
     DRIVERS,
     VariableFit,
-    column_fits,
     fit_variables,
+    from_stored,
     table_of_fits,
+    to_stored,
 )
 from ....engine.statistics.shuffles import LEVEL
 from ....engine.statistics.species import species_title, table_of_species
@@ -119,7 +119,7 @@ class DriversView(View):
         inquiry, found = self.inquiry, self.inquiry.answer
         if found is not self._shown:
             self._shown = found
-            self._fits = [*found["labels"], *column_fits(**found["columns"])] if found else []
+            self._fits = from_stored(found) if found else []
             self.table.lines.fill(self._fits)
         subjects: dict[str, str] = dict.fromkeys(found["subjects"] if found else (), "")
         self.shuffling.show_request(self._request, subjects)
@@ -206,21 +206,12 @@ class DriversView(View):
 
 
 def _fitted(result: Embedding, data: Dataset, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    # These two keep their results, so the drawing need not work them out on the GUI thread.
     weights_of(result)
     if species_title(result):
         species_of(result)
     fits = fit_variables(data, result, **request).values()
-    columns = [fit for fit in fits if fit["source"] == "column"]
-    yield {
-        "labels": [fit for fit in fits if fit["source"] == "label"],
-        # As arrays, which are quick to save however many they are.
-        "columns": {
-            "names": [fit["name"] for fit in columns],
-            "r2": np.array([fit["r2"] for fit in columns]),
-            "directions": np.array([fit["direction"] for fit in columns]),
-        },
-        "subjects": [subject.name for subject in possible_subjects(data)],
-    }
+    yield to_stored(fits) | {"subjects": [subject.name for subject in possible_subjects(data)]}
 
 
 def _first_to_draw(fits: list[VariableFit]) -> list[Variable]:
