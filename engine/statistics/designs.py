@@ -113,6 +113,15 @@ def design_for(data: Dataset, within: Any, term: Term, rows: Array, others: list
     return Design(units=subject)
 
 
+def design_of_label(data: Dataset, label: str, mapped: Collection[str]) -> Design:
+    """The design that a test of this label finds by itself, with a value for every row."""
+    term = term_for(data, label, "label")
+    subjects = {one.name: one for one in possible_subjects(data, mapped) if one.name != label}
+    rows = np.flatnonzero(term.known)
+    found = _found_design(term.take(rows), [one.take(rows) for one in subjects.values()])
+    return Design(*(subjects[one.name] if one else None for one in (found.units, found.blocks)))
+
+
 def _found_design(term: Term, others: list[Term]) -> Design:
     varies = {one: varies_within(term, one) for one in others if _has_many_groups(one)}
     nests = [one for one in varies if not varies[one].any() and not _is_alias(term, one)]

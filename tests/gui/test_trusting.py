@@ -3,9 +3,11 @@
 import csv
 
 import numpy as np
+import polars as pl
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QFileDialog
+from scipy import stats
 
 from lowdim.engine import score, stability
 from lowdim.gui.drawing.colours.variables import BY_ERROR
@@ -57,13 +59,13 @@ def test_resampling_is_drawn_exported_and_saved(new_user, tmp_path):
     user.open_sample("wine")
     run, tab = user.run("pca"), user.bench.show_tab("Trust")
     user.settle()
-    tab.steadiness.start.click()
+    tab.resampling.start.click()
     user.settle()
     assert "55% of the variance" in tab.verdict.text()
     assert "beats all 19 shuffles" in tab.chance.text()
-    assert "13 columns were drawn again" in tab.steadiness.text.text()
+    assert "13 columns were drawn again" in tab.resampling.text.text()
 
-    radii = table_from(user, tab.steadiness.export, tmp_path / "radii.csv")
+    radii = table_from(user, tab.resampling.export, tmp_path / "radii.csv")
     expected = stability(user.session.data, run.result).radii
     assert_allclose([float(line["radius"]) for line in radii], expected, rtol=1e-5)
     stress = table_from(user, tab.measures.export, tmp_path / "measures.csv")[1]
@@ -78,7 +80,7 @@ def test_resampling_is_drawn_exported_and_saved(new_user, tmp_path):
     other.open(tmp_path / "work.lowdim")
     again = other.bench.show_tab("Trust")
     other.settle()
-    assert again.steadiness.text.text() == tab.steadiness.text.text()
+    assert again.resampling.text.text() == tab.resampling.text.text()
     assert again.chance.text() == tab.chance.text()
     assert_allclose(ellipses(other)["95% of a row's refits (2 drawn)"].axes, drawn.axes)
 
@@ -88,14 +90,14 @@ def test_stopping_keeps_the_refits_so_far(user):
     user.run("sammon")
     tab = user.bench.show_tab("Trust")
     user.settle()
-    tab.steadiness.start.click()
+    tab.resampling.start.click()
     user.until(lambda: user.session.analyses_of("stability"))
-    assert tab.steadiness.start.text() == "Stop"
-    tab.steadiness.start.click()
+    assert tab.resampling.start.text() == "Stop"
+    tab.resampling.start.click()
     user.settle()
     made = len(user.session.analyses_of("stability")[0].results["offsets"])
-    assert made < 100 and f"of {made} refit" in tab.steadiness.text.text()
-    assert tab.steadiness.start.text() == "Resample" and ellipses(user)
+    assert made < 100 and f"of {made} refit" in tab.resampling.text.text()
+    assert tab.resampling.start.text() == "Resample" and ellipses(user)
 
 
 def test_the_two_regions_of_a_group_are_told_apart(user):
@@ -118,3 +120,19 @@ def test_the_two_regions_of_a_group_are_told_apart(user):
     user.settle()
     assert list(ellipses(user)) == ["Group spread: 95% if normal"]
     assert not switches[MEANS].isEnabled()
+
+
+def test_the_region_of_a_mean_counts_each_subject_once(user, tmp_path):
+    rng, mouse = np.random.default_rng(0), np.arange(48) // 3
+    values = rng.normal(size=(16, 4))[mouse] + 0.1 * rng.normal(size=(48, 4))
+    labels = {"diet": np.where(mouse < 8, "fat", "lean"), "mouse": [f"m{n}" for n in mouse]}
+    pl.DataFrame(labels | dict(zip("abcd", values.T, strict=True))).write_csv(tmp_path / "m.csv")
+    user.open(tmp_path / "m.csv")
+    run = user.run("pca")
+    user.viewing.change(colour_by=("label", "diet"))
+    user.viewing.set_layer(MEANS, True)
+    user.settle()
+    fat = ellipses(user)["Group mean: 95% confidence, by mouse"].axes[0]
+    mice = user.model.arranging.coords_of(run)[:24].reshape(8, 3, 2).mean(axis=1)
+    hotelling = 2 * 7 / 6 * stats.f.ppf(0.95, 2, 6)
+    assert_allclose(fat.T @ fat, hotelling * np.cov(mice.T) / 8, rtol=1e-4)

@@ -56,6 +56,13 @@ def mean_region(points: Array) -> Array | None:
     return axes * np.sqrt(limit / count)
 
 
+def subject_means(points: Array, subjects: Array) -> Array:
+    """One point for each subject, as the rows of one subject are not independent."""
+    codes = np.unique(subjects, return_inverse=True)[1]
+    sums = np.column_stack([np.bincount(codes, axis) for axis in points.T])
+    return sums / np.bincount(codes)[:, None]
+
+
 def _standard_axes(points: Array) -> tuple[Array, int]:
     """The semi-axes of one standard deviation, and how many are not flat."""
     offsets = points - points[0]

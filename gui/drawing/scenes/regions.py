@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -13,17 +13,21 @@ from ....engine.arrays import Array
 from ....engine.core.registry import method_of
 from ....engine.geometry.landmarks import fixed_sample
 from ....engine.quality.explain import group_hull
+from ....engine.statistics.designs import design_of_label, subject_codes
 from ....engine.statistics.resampling.ellipses import (
     LEVEL,
     mean_region,
     refit_regions,
     spread_region,
+    subject_means,
 )
 from ....engine.statistics.resampling.uncertainty import Stability, stability_among
+from ....engine.statistics.terms import Term
 from ...widgets.theme import Colours, faded, rgb
 from ..arrangement import Pose
 from ..camera import Projection
 from ..colours.colouring import Colouring, Group
+from ..colours.variables import remembered
 from ..marks.basic import Areas, Mark, Stroke
 from .staging import Staging
 
@@ -113,10 +117,35 @@ def region_marks(
         some = _members(colouring, coords, stride)
         yield from _around_groups(some, [spread_region(one) for _, one in some], _SPREAD, 0.12)
     if states.get(MEANS):
-        whole = _members(colouring, coords, 1)
-        yield from _around_groups(whole, [mean_region(one) for _, one in whole], _MEAN, 0.1)
+        yield from _around_means(staging, coords)
     if states.get(REFITS) and (found := stability_among(staging.analyses, staging.result)):
         yield from _around_points(found, staging, coords, pose)
+
+
+def _around_means(staging: Staging, coords: Array) -> Iterator[Mark]:
+    """Where a subject has several rows in a group, they count as one."""
+    subject, stroke = _subject_of_groups(staging), _MEAN
+    if subject is None:
+        members = _members(staging.colouring, coords, 1)
+    else:
+        # The subjects ride along as a last column, so that they are picked with their rows.
+        table = np.column_stack([coords, subject_codes(subject, len(coords))])
+        members = [
+            (group, subject_means(part[:, :-1], part[:, -1]))
+            for group, part in _members(staging.colouring, table, 1)
+        ]
+        stroke = replace(_MEAN, title=f"{_MEAN.title}, by {subject.name}")
+    regions = [mean_region(points) if len(points) > 1 else None for _, points in members]
+    yield from _around_groups(members, regions, stroke, 0.1)
+
+
+def _subject_of_groups(staging: Staging) -> Term | None:
+    data, label = staging.data, staging.colouring.title
+    if label not in data.labels:
+        return None
+    mapped = tuple(staging.result.fit.seen.categories) if staging.result else ()
+    key = "design", label, mapped
+    return remembered(data, key, lambda: design_of_label(data, label, mapped)).subject
 
 
 def _members(colouring: Colouring, coords: Array, stride: int) -> list[tuple[Group, Array]]:
@@ -135,6 +164,7 @@ def _members(colouring: Colouring, coords: Array, stride: int) -> list[tuple[Gro
 def _around_groups(
     members: list[tuple[Group, Array]], regions: Sequence[Array | None], stroke: Stroke, fill: float
 ) -> Iterator[Mark]:
+    is_mean = stroke is not _SPREAD
     drawn = [place for place, region in enumerate(regions) if region is not None]
     if drawn:
         centres = np.array([members[place][1].mean(axis=0) for place in drawn])
@@ -143,14 +173,14 @@ def _around_groups(
         # The region of the mean of very few rows is vast, and must not shrink the map to a dot.
         widest = [1.5 * np.ptp(members[place][1], axis=0) for place in drawn]
         reach = np.minimum(np.linalg.norm(axes, axis=1), widest)
-        yield (_EllipsesOnTop if stroke is _MEAN else Ellipses)(
+        yield (_EllipsesOnTop if is_mean else Ellipses)(
             outlines=[centres - reach, centres + reach],
             tints=tints,
             opacities=[fill] * len(drawn),
             stroke=stroke,
             centres=centres,
             axes=axes,
-            crossed=stroke is _MEAN,
+            crossed=is_mean,
         )
 
 

@@ -18,7 +18,7 @@ from ...tasks.jobs import Jobs
 from ...widgets.builders import button, column, holder, label, restyle, row, tooltip
 from .keeping import keep
 from .measures import MeasureGrid
-from .steadiness import Steadiness
+from .resampling import Resampling
 from .switches import RegionSwitches
 
 _LANE = "shuffled"
@@ -34,14 +34,14 @@ class TrustView(View):
         self.verdict, self.chance = label("", "strong", wrap=True), label(wrap=True)
         self.shuffle = button("Compare with shuffled data", self._shuffle, "link")
         self._notes = label("", "muted", wrap=True)
-        self.steadiness = Steadiness(model, jobs, save_table)
+        self.resampling = Resampling(model, jobs, save_table)
         self.measures, self._curve = MeasureGrid(self._export), Plot()
         self.values = self.measures.values
         self.regions = RegionSwitches(model)
         self._curve.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._curve.setMinimumWidth(_CURVE_WIDTH)
         chance = column(self.chance, row(self.shuffle, None), spacing=0)
-        words = column(self.verdict, chance, self.steadiness, self.regions, None)
+        words = column(self.verdict, chance, self.resampling, self.regions, None)
         figures = column(self.measures, self._notes, None)
         page = holder(row((words, 5), figures, (self._curve, 2), margin=6, spacing=14))
         scroll = QScrollArea(widgetResizable=True)
@@ -75,7 +75,7 @@ class TrustView(View):
         run = self.session.current
         found = run.assessment if run and run.result else None
         verdict = found and found.verdict
-        for part in (self.chance, self.shuffle, self.steadiness, self.measures, self._notes):
+        for part in (self.chance, self.shuffle, self.resampling, self.measures, self._notes):
             part.setVisible(found is not None)
         self.verdict.setText(verdict.text if verdict else _without_verdict(run))
         role = "muted" if not verdict else "finding" if verdict.grade == "poor" else "strong"
@@ -92,7 +92,7 @@ class TrustView(View):
         notes = [_NOT_STRAIGHT, *found.notes] if is_bent else found.notes
         self._notes.setText(" ".join(notes))
         self._notes.setVisible(bool(notes))
-        self.steadiness.refresh()
+        self.resampling.refresh()
         if not self._baseline and self._shuffled is not run:
             self._shuffle()
         self._show_chance()

@@ -14,8 +14,8 @@ _SWITCHES = {
     ),
     MEANS: (
         "Confidence of means",
-        "Holds a group's true mean on this map 95% of the time, if its rows are independent. "
-        "More rows shrink it.",
+        "Holds a group's true mean on this map 95% of the time. More rows shrink it, but the rows "
+        "of one subject count as one.",
     ),
 }
 

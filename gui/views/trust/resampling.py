@@ -25,7 +25,7 @@ _INVITATION = (
 )
 
 
-class Steadiness(QWidget):
+class Resampling(QWidget):
     def __init__(self, model: Model, jobs: Jobs, save_table: SaveTable) -> None:
         super().__init__()
         self._session, self._viewing = model.session, model.viewing
