@@ -1,1 +1,1 @@
-"""How far a map can be trusted, and where it lies."""
+"""How far a map can be trusted, and which rows it misplaces."""

@@ -1,4 +1,4 @@
-"""Where a map lies: its distances against the data's, and each row's false neighbours."""
+"""What a map gets wrong: its distances against the data's, and each row's false neighbours."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
