@@ -14,8 +14,8 @@ from ..errors import LowdimError
 from .parameters import Parameter, parameters_of
 from .task import Layout, Task
 
-Recipe = Callable[..., Layout | Iterator[Layout]]
-R = TypeVar("R", bound=Recipe)
+MethodFunction = Callable[..., Layout | Iterator[Layout]]
+R = TypeVar("R", bound=MethodFunction)
 Family = Literal[
     "Distance preserving",
     "Manifold",
@@ -44,12 +44,12 @@ RECONSTRUCTED = "A reconstruction: the original was not available, so this follo
 
 @dataclass(frozen=True, eq=False)
 class Method:
-    """A recipe takes a `Task` and keyword parameters. It returns a layout, or yields many.
+    """Its `recipe` takes a `Task` and keyword parameters. It returns a layout, or yields many.
 
     The first paragraph of its docstring says when to use it, and the rest how it works.
     """
 
-    recipe: Recipe
+    recipe: MethodFunction
     name: str
     title: str
     family: Family

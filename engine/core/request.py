@@ -1,6 +1,6 @@
 """Checking what was asked for, before any work is done."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ from ..errors import LowdimError
 from ..geometry.metrics import Metric
 from ..preparing.plan import KINDS
 from ..preparing.scaling import Scale
-from ..preparing.step_list import TRANSPOSE, checked_steps
+from ..preparing.step_list import TRANSPOSE, as_list, checked_steps
 from ..preparing.transforms import Transform
 from .parameters import Param, Parameter, checked_values, parameters_of
 from .registry import Method, find_method
@@ -106,6 +106,7 @@ class Request:
     start_map: Array | None
     pinned: Array | None  # a mask
     rows: Array | None  # the numbers of the only rows to map
+    mask_length: int | None  # if the rows were given as a mask
     stop_at: int | None  # the iteration to end on, as a run that was stopped did
 
 
@@ -113,12 +114,12 @@ def preparation_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     """Those of `PREPARING` that have a value, in plain form."""
     settings = {name: given[name] for name in PREPARING if given.get(name) is not None}
     if "steps" in settings:
-        steps = list(_several(settings["steps"]))
+        steps = as_list(settings["steps"])
         if TRANSPOSE in map(str, steps):
             settings[TRANSPOSE] = True
         settings["steps"] = list(checked_steps(one for one in steps if str(one) != TRANSPOSE))
     if "categories" in settings:
-        settings["categories"] = tuple(map(str, _several(settings["categories"])))
+        settings["categories"] = tuple(map(str, as_list(settings["categories"])))
     for name, parameter in (PREPARATION | {"where": _WHERE, TRANSPOSE: _TRANSPOSE}).items():
         if name in settings and (name, str(settings[name])) != ("metric", "precomputed"):
             settings[name] = parameter.checked(settings[name])
@@ -133,7 +134,9 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
         options = {**_preset(method, preset), **options}
     preparation = preparation_settings(options)
     options = {name: value for name, value in options.items() if name not in PREPARING}
-    rows = row_numbers(options.pop("rows", None))
+    chosen = options.pop("rows", None)
+    rows = row_numbers(chosen)
+    mask_length = np.size(chosen) if np.asarray(chosen).dtype == bool else None
     stop_at = STOP_AT.checked(options.pop("stop_at", None))
     start_map = pinned = held = None
     if "start" in method.parameters and not isinstance(options.get("start", ""), str):
@@ -160,11 +163,9 @@ def make_request(name: str, given: dict[str, Any]) -> Request:
     plain = {name: values[name] for name in options} | preparation
     plain |= {name: value for name, value in extras.items() if value is not None}
     values = {name: value for name, value in values.items() if name not in PREPARATION}
-    return Request(method, plain, values, preparation, start_map, pinned, rows, stop_at)
-
-
-def _several(given: Any) -> Iterable[Any]:
-    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return Request(
+        method, plain, values, preparation, start_map, pinned, rows, mask_length, stop_at
+    )
 
 
 def row_numbers(given: Any) -> Array | None:

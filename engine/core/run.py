@@ -99,6 +99,11 @@ def start_run(cache: PreparedCache, request: Request, notes: Sequence[str] = ())
             raise LowdimError(objection, remedy="Choose another method, such as Sammon mapping.")
 
     require_suitable(has_gaps=False)
+    if request.mask_length not in (None, len(cache.data)):
+        raise LowdimError(
+            f"The mask has {request.mask_length:,} values for {len(cache.data):,} rows.",
+            remedy="Give one for each row, or give the rows' numbers.",
+        )
     asked = plan_for(cache.data, request.preparation)
     usable = usable_plan(request.method, asked, cache.data)
     is_other_distance = usable != asked
@@ -256,9 +261,8 @@ class Run:
         if count is None:
             small = method.exact_rows is None or len(space) <= method.exact_rows
             count = 0 if small or space.has_gaps else method.landmarks
-            if (needed := method.bytes_per_row * len(space)) and needed > (
-                free := available_bytes()
-            ):
+            needed = method.bytes_per_row * len(space)
+            if needed and needed > (free := available_bytes()):
                 count = max(free // method.bytes_per_row // 2, method.landmarks)
         count = min(count or len(space), len(space))
         require_memory(
@@ -283,6 +287,18 @@ class Run:
         pinned = self.prepared.rows.targets[np.flatnonzero(self.request.pinned)]
         return np.union1d(rows, pinned[pinned >= 0])
 
+    def _require_rows_of(self, start_map: Array) -> None:
+        count, subset = len(self.prepared.data), self.prepared.subset
+        # Rows that were added after the map was made are not fitted, and need no start.
+        covers_subset = subset is not None and subset[-1] < len(start_map)
+        if len(start_map) != count and not covers_subset:
+            raise LowdimError(
+                f"The starting map has {counted(len(start_map), 'row')}, "
+                f"but the data has {count:,}.",
+                remedy="Start from a map of the same rows.",
+                parameter="start",
+            )
+
     def _make_task(self) -> Task:
         prepared, request, space = self.prepared, self.request, self.prepared.space
         sources, dims = self._fitted.sources, request.values["dims"]
@@ -291,22 +307,11 @@ class Run:
             space = space.remember(rows.tobytes(), partial(space.take, rows))
         start_map = pinned = None
         if request.start_map is not None:
-            # Rows that were added after the map was made are not fitted, and need no start.
-            ends_early = prepared.subset is not None and prepared.subset[-1] < len(
-                request.start_map
-            )
-            if len(request.start_map) != len(prepared.data) and not ends_early:
-                raise LowdimError(
-                    f"The starting map has {counted(len(request.start_map), 'row')}, "
-                    f"but the data has {len(prepared.data):,}.",
-                    remedy="Start from a map of the same rows.",
-                    parameter="start",
-                )
+            self._require_rows_of(request.start_map)
             start_map = with_dims(request.start_map[sources], dims) / self._unit
         if request.pinned is not None:
-            pinned = np.isin(
-                np.arange(len(space)), self._fitted.targets[np.flatnonzero(request.pinned)]
-            )
+            held = self._fitted.targets[np.flatnonzero(request.pinned)]
+            pinned = np.isin(np.arange(len(space)), held)
         labels = prepared.data.labels if self._method.needs_labels else {}
         labels = {name: np.asarray(values)[sources] for name, values in labels.items()}
         return Task(

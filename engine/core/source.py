@@ -27,6 +27,8 @@ def dataset_for(data: Any, settings: Mapping[str, Any], needs_columns: bool = Fa
 
 def new_rows_for(rows: Any, known: Dataset) -> Any:
     """A frame's columns take their roles in the known data, whatever they look like."""
+    if _is_named_row(rows, known):
+        rows = rows.to_frame().T.infer_objects()
     titles = getattr(rows, "column_names", getattr(rows, "columns", ()))
     if isinstance(rows, Dataset) or known.bare or known.kind == "distances":
         return rows
@@ -36,3 +38,9 @@ def new_rows_for(rows: Any, known: Dataset) -> Any:
     roles |= dict.fromkeys(known.columns, "measurement")
     roles = {title: roles[title] for title in map(str, titles) if title in roles}
     return dataset_of(rows, options=Options(kind="table", roles=roles)) if len(titles) else rows
+
+
+def _is_named_row(rows: Any, known: Dataset) -> bool:
+    """Whether it is a pandas Series that names the known columns, as `frame.iloc[0]` does."""
+    is_series = hasattr(rows, "iloc") and rows.ndim == 1
+    return is_series and set(known.columns) <= set(map(str, rows.index))

@@ -54,12 +54,12 @@ def _uncondensed(data: Any) -> Any:
 
 def as_numbers(data: Any) -> Table:
     """An array-like as a 2-D array of floats, sparse if it was."""
-    if is_sparse(data):
+    if is_sparse(data) and data.ndim == 2:
         from scipy.sparse import csr_array
 
         return csr_array(data, dtype=np.float64)
     try:
-        array = np.asanyarray(data)
+        array = np.asanyarray(dense(data) if is_sparse(data) else data)
         if np.iscomplexobj(array):
             raise TypeError("some are complex")
         single = array.dtype.kind == "f" and array.dtype.itemsize == 4
@@ -90,7 +90,7 @@ def matched_columns(new_rows: Any, data: Dataset) -> Dataset:
                 f"but the map was made from {len(wanted):,}.",
                 remedy="Give them the same columns, in the same order.",
             )
-        return rows
+        return replace(rows, columns=wanted)
     position = {name: column for column, name in enumerate(rows.columns)}
     if missing := [name for name in wanted if name not in position]:
         raise LowdimError(

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, equal_tables, is_sparse
+from ..arrays import Array, is_sparse
 from .dataset import Dataset, numbered
 from .edits import with_edits_of, without_edits
+from .rereading import in_place_of
 from .rows import continued, some_rows
 
 
@@ -39,28 +40,16 @@ def _with_rows_and_labels(data: Dataset, corrected: Dataset) -> tuple[Dataset, A
             corrected, replace(longer, columns=[renamed.get(t, t) for t in data.columns])
         )
         whole = replace(whole, added_unused=data.added_unused)
-    labels, orders = dict(whole.labels), dict(whole.orders)
+    annotations = {}
     for title, values in data.annotations.items():
         none: Any = "" if isinstance(values[0], str) else np.nan
         carried = [values[row] if row >= 0 else none for row in rows.tolist()]
         if title in corrected.annotations:  # Its file was joined again, and may be corrected too.
             fresh = corrected.labels[title]
             is_alike = isinstance(fresh[0], str) == isinstance(none, str)
-            labels[title] = fresh + carried[len(fresh) :] if is_alike else whole.labels[title]
-            continue
-        labels[whole.annotation_title(title)] = carried
-        if title in data.orders:
-            orders[whole.annotation_title(title)] = data.orders[title]
-    if whole.columns == data.columns and equal_tables(whole.numbers, data.numbers):
-        whole = replace(whole, numbers=data.numbers)  # Runs on the very same numbers rank together.
-    derived = {
-        whole.annotation_title(title): how
-        for title, how in data.derived.items()
-        if title in data.annotations
-    }
-    whole = replace(whole, derived=derived)
-    inputs = tuple(dict.fromkeys(data.inputs + whole.inputs))
-    return replace(whole, labels=labels, orders=orders, inputs=inputs, is_reread=True), rows
+            carried = fresh + carried[len(fresh) :] if is_alike else whole.labels[title]
+        annotations[title] = carried
+    return in_place_of(data, whole, annotations), rows
 
 
 def _matching_rows(data: Dataset, corrected: Dataset) -> Array:

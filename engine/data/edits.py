@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..errors import LowdimError
 from ..wording import counted, listed, plain_number, unique_name, valid_text
 from .dataset import Dataset
-from .rows import as_groups, as_numbers
+from .rows import as_groups, as_quantities
 
 
 def edited(
@@ -34,7 +34,7 @@ def typed_value(data: Dataset, title: str, text: str) -> str | float:
     text = valid_text(text).strip()
     if isinstance(data.labels[title][0], str):
         return text
-    [number] = as_numbers([plain_number(text)])
+    [number] = as_quantities([plain_number(text)])
     if text and not np.isfinite(number):
         raise LowdimError(
             f'"{title}" is a quantity, and "{text}" is not a number.',
@@ -97,7 +97,7 @@ def _applied(
     values, how = data.labels[title], data.derived.get(title, "")
     if target in fresh.labels:
         present = fresh.labels[target]
-        like = as_groups if isinstance(present[0], str) else as_numbers
+        like = as_groups if isinstance(present[0], str) else as_quantities
         edits = like([values[row] for row in kept])
         blanks = as_groups(edits).count("") - as_groups([values[row] for row in kept]).count("")
         if not blanks:

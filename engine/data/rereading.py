@@ -1,6 +1,7 @@
 """Taking a second reading of the same file in place of the first, with what was added since."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -43,20 +44,30 @@ def _with_rows_and_labels(reread: Dataset, data: Dataset) -> Dataset:
         used = {*whole.columns, *whole.labels, *data.annotations}
         known = last_values(data, data.added) if data.kind == "table" else {}
         whole = replace(whole, added_unused={k: v for k, v in known.items() if k not in used})
-    if whole.columns == data.columns and equal_tables(whole.numbers, data.numbers):
-        # Runs on the very same numbers can be ranked together.
-        whole = replace(whole, numbers=data.numbers)
-    labels, derived = dict(whole.labels), {}
     # A joined column that was given a role is as the second reading has it.
-    chosen = (reread.reading and reread.reading.options.get("roles")) or {}
-    for name, values in data.annotations.items():
-        if name not in chosen or (reread.reading and name in reread.reading.roles):
-            labels[whole.annotation_title(name)] = values
-            if name in data.derived:
-                derived[whole.annotation_title(name)] = data.derived[name]
-    inputs = tuple(dict.fromkeys(data.inputs + whole.inputs))
-    whole = replace(whole, images=data.images or whole.images)
-    return replace(whole, labels=labels, derived=derived, inputs=inputs, is_reread=True)
+    given = (reread.reading and reread.reading.options.get("roles")) or {}
+    own = reread.reading.roles if reread.reading else {}
+    kept = {t: values for t, values in data.annotations.items() if t not in given or t in own}
+    return in_place_of(data, replace(whole, images=data.images or whole.images), kept)
+
+
+def in_place_of(data: Dataset, fresh: Dataset, annotations: dict[str, list[Any]]) -> Dataset:
+    """`fresh` as the successor of `data`, with these of its annotations, given for the new rows."""
+    if fresh.columns == data.columns and equal_tables(fresh.numbers, data.numbers):
+        # Runs on the very same numbers can be ranked together.
+        fresh = replace(fresh, numbers=data.numbers)
+    labels, orders, derived = dict(fresh.labels), dict(fresh.orders), {}
+    for title, values in annotations.items():
+        place = fresh.annotation_title(title)
+        labels[place] = values
+        if title in data.orders:
+            orders.setdefault(place, data.orders[title])
+        if title in data.derived:
+            derived[place] = data.derived[title]
+    inputs = tuple(dict.fromkeys(data.inputs + fresh.inputs))
+    return replace(
+        fresh, labels=labels, orders=orders, derived=derived, inputs=inputs, is_reread=True
+    )
 
 
 def has_same_texts(data: Dataset, reread: Dataset) -> bool:

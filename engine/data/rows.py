@@ -85,7 +85,9 @@ def _tail(data: Dataset, longer: Dataset) -> tuple[Dataset, list[str]]:
         numbers = numbers[:, :start]
     elif data.columns != longer.columns:
         labels = last_values(longer, count)
-        numbers = np.array([as_numbers(labels.get(name, [""] * count)) for name in data.columns]).T
+        numbers = np.array(
+            [as_quantities(labels.get(name, [""] * count)) for name in data.columns]
+        ).T
         empty = {data.columns[column] for column in np.flatnonzero(np.isnan(numbers).all(axis=0))}
         lacking = sorted(empty.difference(longer.columns))
     images = longer.images and longer.images.take(np.arange(start, len(longer)))
@@ -99,7 +101,7 @@ def _stacked(data: Dataset, more: Dataset) -> Dataset:
     names = data.names + (numbered(count + added)[count:] if unnamed else more.names)
     labels = {}
     for name, values in data.labels.items():
-        like = as_groups if isinstance(values[0], str) else as_numbers
+        like = as_groups if isinstance(values[0], str) else as_quantities
         labels[name] = values + like(more.labels.get(name, [""] * added))
     columns = names if data.kind == "distances" else data.columns
     numbers = _stacked_numbers(data, more.numbers)
@@ -138,7 +140,7 @@ def as_groups(values: list[Any]) -> list[str]:
     return [v if isinstance(v, str) else "" if np.isnan(v) else f"{v:.15g}" for v in values]
 
 
-def as_numbers(values: list[Any]) -> list[float]:
+def as_quantities(values: list[Any]) -> list[float]:
     def number(value: Any) -> float:
         try:
             return float(value)

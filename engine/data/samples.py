@@ -1,6 +1,5 @@
 """Sample data: generated shapes, simulated tables, and scikit-learn's small real ones."""
 
-import gzip
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -67,8 +66,7 @@ def _bundled(file: str, label: str, classes: str) -> Shape:
         assert package and package.origin
         path = Path(package.origin).parent / "datasets" / "data" / file
         zipped = path.suffix == ".gz"
-        with gzip.open(path, "rt") if zipped else path.open() as lines:
-            table = np.loadtxt(lines, delimiter=",", skiprows=0 if zipped else 1)
+        table = np.loadtxt(path, delimiter=",", skiprows=0 if zipped else 1, encoding="utf-8")
         return table[:, :-1], {label: np.array(classes.split(","))[table[:, -1].astype(int)]}
 
     return read
@@ -142,12 +140,12 @@ def sample(name: str, size: int = 1_000, noise: float = 0.0, seed: int = 0) -> D
     """
     if name not in SAMPLES:
         raise LowdimError(f'There is no sample "{name}".', remedy=f"Use {', '.join(SAMPLES)}.")
-    if not (2 <= size <= 10_000_000 and noise >= 0):
+    if not (2 <= size <= 10_000_000 and 0 <= noise < np.inf and (seed or 0) >= 0):
         raise LowdimError(
-            f"A sample cannot have size {size} and noise {noise}.",
-            remedy="Use 2 to 10,000,000 rows, and noise of 0 or more.",
+            f"A sample cannot have size {size}, noise {noise} and seed {seed}.",
+            remedy="Use 2 to 10,000,000 rows, and noise and a seed of 0 or more.",
         )
-    chosen = SAMPLES[name]
+    chosen, size = SAMPLES[name], int(size)
     rng = np.random.default_rng(seed if chosen.generated else 0)
     points, labels = chosen.make(size, rng)
     names = labels.pop("name").tolist() if "name" in labels else numbered(len(points))

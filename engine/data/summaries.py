@@ -10,6 +10,7 @@ from ..arrays import Array, Table, dense, stored, with_stored
 
 GENOTYPE_CODES = (9, -9, -1)  # each stands for a missing call
 _GLANCE_CELLS = 2**19
+_LEAST_INTENSITY = 50
 Kind = TypeVar("Kind", bound="Glance")
 
 
@@ -18,6 +19,17 @@ def extremes(table: Table) -> tuple[float, float]:
     values = stored(table)
     ends = (end.reduce(values, axis=None, initial=0) for end in (np.fmin, np.fmax))
     return float(next(ends)), float(next(ends))
+
+
+def are_intensities(rows: Array) -> bool:
+    """Whether nothing lies just above zero, as an instrument has a limit of detection."""
+    detected = (rows > 0) & np.isfinite(rows)
+    if not detected.any() or rows[detected].min() < _LEAST_INTENSITY:
+        return False
+    # Counts per million have such a gap too, but are multiples of their row's smallest.
+    least = rows.min(axis=1, where=detected, initial=np.inf, keepdims=True)
+    multiples = rows[detected] / np.broadcast_to(least, rows.shape)[detected]
+    return bool(np.mean(np.abs(multiples - multiples.round()) < 0.01) < 0.5)
 
 
 def row_totals(table: Table) -> Array:

@@ -3,29 +3,20 @@
 import numpy as np
 
 from ..arrays import Array, Table, dense, is_sparse, stored
-from ..data.summaries import empty_counts, row_totals
+from ..data.summaries import are_intensities, empty_counts, row_totals
 from ..wording import percent
 from .columns import variances
 from .filters import without
 from .findings import Finding
 from .prepare import Prepared
 from .scaling import ECOLOGICAL_METRICS, LENGTH_METRICS
-from .step_list import Stage, of_stage
+from .step_list import EQUALISING_STEPS, Stage, of_stage
 
 _LEAST_ROWS, _MANY_COLUMNS = 6, 50
 _SAMPLE_ROWS, _SAMPLE_CELLS = 500, 2**17
 _MOST = 0.5
 # Among a few like columns one often holds over half, as petal length does in the irises.
 _MOST_FOR_A_COLUMN = 0.75
-_EVENING = {
-    "total",
-    "equal-totals",
-    "hellinger",
-    "wisconsin",
-    "sqrt-wisconsin",
-    "clr",
-    "unit-length",
-}
 
 
 def find_driver(prepared: Prepared, coords: Array) -> Finding | None:
@@ -52,6 +43,7 @@ def find_driver(prepared: Prepared, coords: Array) -> Finding | None:
     return totals if are_counts else column
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _outlier(prepared: Prepared, coords: Array, rows: Array) -> Finding | None:
     squares, offsets = np.zeros(len(coords)), np.empty(len(coords))
     for axis in coords.T:  # NumPy is slow on short rows.
@@ -59,7 +51,7 @@ def _outlier(prepared: Prepared, coords: Array, rows: Array) -> Finding | None:
     farthest = int(squares.argmax())
     # The share of the variance that would go with it. Among few rows, one always holds much.
     share = squares[farthest] * len(rows) / (len(rows) - 1) / (squares.sum() or 1)
-    if share <= _MOST + 2 / len(rows):
+    if np.isnan(share) or share <= _MOST + 2 / len(rows):
         return None
     data, row = prepared.data, int(rows[farthest])
     name = f"row {row + 1}" if data.names[row] == str(row + 1) else f'"{data.names[row]}"'
@@ -102,7 +94,9 @@ def _empty_cells(table: Table, coords: Array) -> Finding | None:
 def _undetected(prepared: Prepared, table: Table, coords: Array) -> Finding | None:
     """Among intensities, unlike counts, a zero is how a program writes an empty cell."""
     assert prepared.recipe
-    if prepared.recipe.treat_as != "expression" or is_sparse(table) or not np.any(table % 1 > 0):
+    if prepared.recipe.treat_as != "expression" or is_sparse(table):
+        return None
+    if not (np.any(table % 1 > 0) or are_intensities(table)):
         return None
     zeros = table == 0
     share = _explained(coords, zeros.sum(axis=1))
@@ -128,7 +122,7 @@ def _totals(prepared: Prepared, table: Table, coords: Array) -> Finding | None:
     if (share := max(_explained(coords, totals), _explained(coords, logs))) <= _MOST:
         return None
     text = f"Row totals explain {percent(share)} of this map."
-    if not _EVENING & set(recipe.steps):
+    if {*EQUALISING_STEPS, "unit-length"}.isdisjoint(recipe.steps):
         return Finding(text, "Make the totals equal", "equal-totals")
     least = float(f"{np.median(totals) / 2:.2g}")
     if (totals < least).any():

@@ -15,6 +15,7 @@ from ..wording import counted, listed
 from .step_list import Steps, caption, in_words, name_of, value_of
 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_CHAINED = re.compile(r"[<>]=?\s*[\w.+-]+\s*[<>]")
 
 
 class _UnknownName(LowdimError):
@@ -47,11 +48,15 @@ def kept_new_rows(rows: Dataset, filters: Steps) -> Array:
 
 
 def filter_notes(data: Dataset, filters: Steps, kept: Array) -> list[str]:
-    if not (count := int(np.count_nonzero(~kept))):
-        return []
-    names = [data.names[row] for row in np.flatnonzero(~kept).tolist()]
-    share = f"{count:,} of {counted(len(data), 'row')}"
-    return [f"{share} left out: {listed(names)}. Mapped: {in_words(filters)}."]
+    notes = [
+        f'No row is called "{value_of(step)}", so none is left out by that name.'
+        for step in filters
+        if name_of(step) == "without" and _passing(data, step).all()
+    ]
+    if names := [data.names[row] for row in np.flatnonzero(~kept).tolist()]:
+        share = f"{len(names):,} of {counted(len(data), 'row')}"
+        notes.append(f"{share} left out: {listed(names)}. Mapped: {in_words(filters)}.")
+    return notes
 
 
 def without(data: Dataset, row: int) -> str:
@@ -89,8 +94,12 @@ def _where(data: Dataset, condition: str) -> Array:
         )
 
     # A stored condition is tried when its project opens, and a query could name a file to read.
-    if re.search(r"\b(select|from)\b", _QUOTED.sub("", condition), re.IGNORECASE):
+    unquoted = _QUOTED.sub(" x ", condition)
+    if re.search(r"\b(select|from)\b", unquoted, re.IGNORECASE):
         raise refusal("it holds a query")
+    # SQL would compare the first answer, as 0 or 1, with the last number.
+    if _CHAINED.search(unquoted):
+        raise refusal("a range takes two comparisons with AND between them")
     try:
         expression = pl.sql_expr(condition)
     except pl.exceptions.PolarsError as error:

@@ -113,11 +113,9 @@ class _Work:
     """The table on its way through the steps, with what they have come to so far."""
 
     def __init__(self, data: Dataset, sparse: bool) -> None:
-        self._data, self.table, self.columns = (
-            data,
-            working_table(data.numbers, sparse),
-            data.columns,
-        )
+        self._data = data
+        self.table = working_table(data.numbers, sparse)
+        self.columns = data.columns
         self.guessed = np.zeros(len(data), int)
         self.filling: Filling | None = None
         self.filled_by = ""
@@ -160,7 +158,7 @@ class _Work:
         if not (step := self._settled(asked, may_standardise)):
             return
         report(caption(step))
-        if step in ("clr", "coded"):
+        if step in ("clr", "coded", "detection-limit"):
             self.make_dense()
         if step == "coded":
             indicators = set(self.columns) - set(self._data.columns)

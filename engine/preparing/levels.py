@@ -10,10 +10,9 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..errors import LowdimError
 from .plan import plan_for
+from .step_list import EQUALISING_STEPS
 from .steps import applied
 from .transforms import fit_step
-
-_EVENING_STEPS = {"equal-totals", "total", "hellinger", "clr", "wisconsin", "sqrt-wisconsin"}
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class DepthCorrection:
             plan = plan_for(data, preparation)
         except LowdimError:
             return cls()
-        if not _EVENING_STEPS & set(plan.steps):
+        if not EQUALISING_STEPS & set(plan.steps):
             return cls()
         if plan.treat_as == "expression" and "log" in plan.steps:
             return cls("log-normalised", ("equal-totals", "log"))

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..arrays import stored
+from ..arrays import is_sparse, stored
 from ..data.dataset import Dataset, TreatAs
-from ..data.summaries import GENOTYPE_CODES, Glance, extremes, groups_in
+from ..data.summaries import GENOTYPE_CODES, Glance, are_intensities, extremes, groups_in
 from ..errors import LowdimError
 from .profiles import are_amounts
 from .scaling import SCALE_STEPS
@@ -111,6 +111,8 @@ def plan_for(data: Dataset, given: Mapping[str, Any]) -> Plan:
     steps = with_single_steps(steps, given)
     if not of_stage(steps, Stage.DISTANCE):
         steps = (*steps, "euclidean")
+    if {"presence", "jaccard"} & set(steps):  # They need the zeros.
+        steps = tuple(step for step in steps if step != "detection-limit")
     categories = given.get("categories") if {"gower", "indicators"} & set(steps) else None
     return Plan(treat_as, steps, None if categories is None else tuple(categories))
 
@@ -175,6 +177,10 @@ def _for_expression(data: Dataset) -> list[str]:
     # Logarithms are small and not whole, and leave the rows with unequal totals.
     is_logged = low < 0 or (high <= 50 and not glance.is_whole and not glance.has_equal_totals)
     if not is_logged:
+        # After logarithms such zeros would outweigh every difference among the values.
+        has_undetected = (glance.known == 0).any() or (glance.is_whole and _is_often_blank(glance))
+        if has_undetected and not is_sparse(data.numbers) and are_intensities(glance.values):
+            steps.append("detection-limit")
         steps += ["equal-totals", "log"]
     if len(data.columns) > _MOST_VARIABLE:
         steps.append(f"most-variable={_MOST_VARIABLE}")
@@ -184,12 +190,22 @@ def _for_expression(data: Dataset) -> list[str]:
 
 
 def _for_answers(data: Dataset) -> Steps:
-    unordered = groups_in(data.own_label_values).keys() - data.orders.keys()
-    if len(unordered) > len(data.columns) or not stored(data.numbers).size:
+    if not stored(data.numbers).size:
         return ("gower",)
-    # Ratings share a scale, and an age or an income among them does not.
-    values = Glance.of(data.numbers).values
-    ranges = np.ptp(np.where(np.isnan(values), np.fmax.reduce(values), values), axis=0)
+    glance = Glance.of(data.numbers)
+    ranges = np.fmax.reduce(glance.values) - np.fmin.reduce(glance.values)
     ranges = ranges[ranges > 0]
+    # So many blanks would be taken for zeros. That suits tick boxes, but no rating.
+    are_ratings = 2 * len(ranges) > len(data.columns)
+    fill = ("fill=neighbours",) if are_ratings and _is_often_blank(glance) else ()
+    unordered = groups_in(data.own_label_values).keys() - data.orders.keys()
+    if len(unordered) > len(data.columns):
+        return (*fill, "gower")
+    # Ratings share a scale, and an age or an income among them does not.
     is_uneven = len(ranges) > 0 and ranges.max() > 2.5 * np.median(ranges)
-    return ("standardise", "euclidean") if is_uneven else ("euclidean",)
+    return (*fill, "standardise", "euclidean") if is_uneven else (*fill, "euclidean")
+
+
+def _is_often_blank(glance: Glance) -> bool:
+    # A glance is a sample, so this is a little under the third at which blanks become zeros.
+    return bool(np.isnan(glance.values).mean() > 0.3)

@@ -8,6 +8,7 @@ from .step_list import Stage, caption, in_words, name_of, type_of
 # Each follows "after". A step that is not here keeps some of the columns.
 _DEEDS = {
     "coded": "coding the values as categories",
+    "detection-limit": "replacing zeros by each variable's detection limit",
     "total": "conversion to proportions",
     "equal-totals": "scaling to equal totals",
     "log": "log(1 + x) transformation",

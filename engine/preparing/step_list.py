@@ -87,6 +87,12 @@ STEP_TYPES = {
         "prevalence",
         "10%",
     ),
+    "detection-limit": _on_counts(
+        Stage.TOTALS,
+        "Zeros as the detection limit",
+        "Each zero taken as not detected, and replaced by its column's smallest other value, "
+        "or by the median of all that were detected if that is less.",
+    ),
     "total": _on_counts(Stage.TOTALS, "Shares of the row", "Each row divided by its total."),
     "equal-totals": _on_counts(
         Stage.TOTALS,
@@ -163,6 +169,8 @@ STEP_TYPES = {
     "hamming": StepType(Stage.DISTANCE, "Hamming", "The share of columns that differ."),
     "gower": StepType(Stage.DISTANCE, "Gower", "For a mix of numbers and groups."),
 }
+# After one of these, a row's total no longer counts.
+EQUALISING_STEPS = {"total", "equal-totals", "hellinger", "wisconsin", "sqrt-wisconsin", "clr"}
 # It changes which rows there are, so it acts on the data before any other step.
 TRANSPOSE = "transpose"
 _ALLOWED = {
@@ -217,10 +225,14 @@ def in_words(steps: Sequence[str]) -> str:
     return "; ".join(map(lowered, steps))
 
 
+def as_list(given: Any) -> list[Any]:
+    """One value may be given without a list around it."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def checked_steps(given: Any) -> Steps:
     """In their plain form, with the rows first and the distance last."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    steps = [checked_step(step) for step in (given if several else [given])]
+    steps = [checked_step(step) for step in as_list(given)]
     for stage, what in ((Stage.DISTANCE, "distance"), (Stage.SCALE, "scaling")):
         if len(found := of_stage(steps, stage)) > 1:
             raise LowdimError(

@@ -51,6 +51,15 @@ class RowShares:
         return divided(table, table.sum(axis=1, dtype=np.float64) / self.total, axis=1)
 
 
+@record("replace-zeros")
+@dataclass(frozen=True, eq=False)
+class ReplaceZeros:
+    values: Array  # for each column
+
+    def __call__(self, table: Table) -> Table:
+        return np.where(table == 0, self.values, table)
+
+
 @record("unit-length")
 @dataclass(frozen=True, eq=False)
 class UnitLength:

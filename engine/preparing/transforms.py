@@ -20,6 +20,7 @@ from .steps import (
     LogRatio,
     Presence,
     Project,
+    ReplaceZeros,
     Rescale,
     RowShares,
     SquareRoot,
@@ -77,6 +78,8 @@ def fit_step(step: str, table: Table) -> tuple[tuple[Step, ...], str]:
                 f"Centred log-ratio of each row, after adding {readable(smallest, 6)} "
                 "(the smallest value) because of zeros."
             )
+        case "detection-limit":
+            return (ReplaceZeros(_detection_limits(table)),), words
         case "chi-square":
             return fit_chi_square(table), words
         case "equal-totals":
@@ -100,6 +103,17 @@ def fit_step(step: str, table: Table) -> tuple[tuple[Step, ...], str]:
         case "components":
             return _components(table, int(float(value)))
     return _FIXED[name], words
+
+
+def _detection_limits(table: Array) -> Array:
+    """Zero for a column in which nothing was detected."""
+    detected = table > 0
+    if not detected.any():
+        return np.zeros(table.shape[1])
+    least = table.min(axis=0, where=detected, initial=np.inf)
+    # Without the cap, a protein that is abundant in some samples and absent from the rest would
+    # seem abundant in all.
+    return np.where(detected.any(axis=0), np.minimum(least, np.median(table[detected])), 0.0)
 
 
 def _keeping(step: str, kept: Array, reason: str) -> tuple[tuple[Step, ...], str]:

@@ -47,10 +47,7 @@ def in_child(job: Callable[..., None] | str, stage: str, **arguments: Any) -> It
             reply = child.ask(request, stage)
             working, kind, request = False, reply.pop("kind"), {"kind": "continue"}
             if kind == "failed":
-                raise LowdimError(
-                    f"{stage} failed: {reply['cause']}.",
-                    remedy="Change its settings, or choose another method.",
-                )
+                raise LowdimError(f"{stage} failed: {reply['cause']}.")
             if kind == "finished":
                 return
             yield reply
@@ -115,7 +112,7 @@ class _Child:
             if reply is None:
                 raise LowdimError(
                     f"{stage} ended unexpectedly, perhaps for want of memory.",
-                    remedy="Run it again, with fewer landmarks if the data is large.",
+                    remedy="Close other programs, and try again.",
                 )
             return reply
 

@@ -76,9 +76,12 @@ def replacing(path: str | Path, over: str | None = ANY_STAMP) -> Generator[Path]
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        remedy = "Choose another place or make room"
+        if isinstance(error, PermissionError) and os.name == "nt":
+            remedy = "Close it if another program has it open, or choose another place"
         raise LowdimError(
             f'Cannot write "{path}": {error.strerror or error}.',
-            remedy="Choose another place or make room; any earlier file is unchanged.",
+            remedy=f"{remedy}; any earlier file is unchanged.",
         ) from error
     finally:
         if os.path.lexists(draft):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
-from ...engine.data.rows import as_numbers
+from ...engine.data.rows import as_quantities
 from ...engine.wording import plain_number
 from ..drawing.colours.keys import Group, QuantityKey, size_at
 from ..drawing.legends.entries import paint_group, paint_ramp, scale_ends
@@ -112,7 +112,7 @@ class Histogram(QWidget):
         if not field.isModified():
             return
         text = field.text().strip()
-        [value] = as_numbers([plain_number(text)])
+        [value] = as_quantities([plain_number(text)])
         is_faulty = bool(text) and not np.isfinite(value)
         restyle(field, "faulty", is_faulty)
         if not is_faulty:

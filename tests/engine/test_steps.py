@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.decomposition import PCA
+from sklearn.metrics import silhouette_score
 
 from lowdim.engine import LowdimError, embed, load, open_project, sample, save_project, score
 from lowdim.engine.data.dataset import Dataset
@@ -57,6 +59,7 @@ def test_each_kind_gets_its_fields_steps():
         ("reads", values, pdist(np.sqrt(shares(values)), "braycurtis")),
         ("expression", values, pdist(logs)),
         ("expression", values * 1e5, pdist(np.log1p(shares(values) * 1e6))),
+        ("expression", shares(values) * 1e6, pdist(np.log1p(shares(values) * 1e6))),
         ("expression", logs, pdist(logs)),
         ("embeddings", values, pdist(values / lengths)),
     ]:
@@ -77,6 +80,36 @@ def test_a_missing_call_is_its_columns_mean(code):
     calls[rng(1).random(calls.shape) < 0.1] = np.nan
     truth = pdist(np.where(np.isnan(calls), np.nanmean(calls, axis=0), calls))
     assert_allclose(distances(table(np.nan_to_num(calls, nan=code), "genotypes")), truth, rtol=1e-5)
+
+
+@pytest.mark.parametrize("undetected", [0, np.nan])
+@pytest.mark.parametrize("difference", ["level", "presence"])
+def test_undetected_proteins_do_not_hide_the_groups(undetected, difference):
+    groups, noise = np.arange(12) % 3, rng(1).normal(0, 0.35, (12, 1_500))
+    shifts = rng(2).normal(size=(3, 1_500)) if difference == "level" else np.full((3, 1_500), -30)
+    changed = rng(3).random(shifts.shape) < (0.15 if difference == "level" else 0.02)
+    logs = rng().normal(26, 2.2, 1_500) + (shifts * changed)[groups] + noise
+    limits = rng(4).normal(25.5, 0.7, (12, 1))
+    data = table(np.where(logs > limits, np.round(2**logs, -2), undetected), "expression")
+    assert silhouette_score(embed(data, "pca").coords, groups) > 0.7
+    jaccard = distances(data, treat_as="expression", metric="jaccard")
+    assert_allclose(jaccard, pdist(logs > limits, "jaccard"), rtol=1e-5)
+
+
+def test_a_zero_becomes_its_columns_least_value_but_at_most_the_median():
+    values = np.array([[0, 900, 0, 70], [60, 0, 0, 80], [90, 800, 0, 100.0]])
+    truth = [[60, 900, 0, 70], [60, 90, 0, 80], [90, 800, 0, 100]]
+    assert_allclose(distances(table(values), steps=["detection-limit"]), pdist(truth), rtol=1e-5)
+
+
+def test_a_skipped_rating_is_no_zero_but_an_unticked_box_is():
+    opinion = rng().uniform(1, 5, 90)
+    ratings = (opinion[:, None] + rng(1).normal(0, 0.4, (90, 15))).round().clip(1, 5)
+    skipped = rng(2).random(ratings.shape) < 0.45
+    coords = embed(table(np.where(skipped, np.nan, ratings), "answers"), "pca").coords
+    assert abs(np.corrcoef(coords[:, 0], opinion)[0, 1]) > 0.97
+    ticks = table(np.where(skipped, np.nan, 1.0), "answers")
+    assert_allclose(distances(ticks), pdist(~skipped), rtol=1e-5)
 
 
 def test_what_is_given_turns_the_defaults_off_or_replaces_its_own_step():
@@ -138,7 +171,8 @@ def test_sparse_counts_give_the_dense_result_and_are_never_made_dense(monkeypatc
 
 SOME_STEPS = [
     "where=diet != 'none'", "min-total=60", "without=s3", "missing=1", "fill=mean",
-    "min-prevalence=3", "total", "equal-totals", "log", "fourth-root", "wisconsin", "metamds",
+    "min-prevalence=3", "detection-limit",
+    "total", "equal-totals", "log", "fourth-root", "wisconsin", "metamds",
     "unit-length", "most-variable=9", "auto-scale", "components=5", "cityblock",
 ]  # fmt: skip
 
@@ -179,6 +213,16 @@ def test_where_maps_those_rows_as_if_they_were_alone():
         assert_allclose(pdist(coords[kept]), pdist(PCA(2).fit_transform(values[kept])))
 
 
+def test_a_condition_on_a_column_holds_for_new_rows_in_an_array():
+    values = counts()
+    placed = embed(table(values), "pca", where="c0 > 4").transform(values)
+    assert_array_equal(np.isfinite(placed[:, 0]), values[:, 0] > 4)
+
+
+def test_leaving_out_a_name_that_no_row_has_is_noted():
+    assert 'No row is called "S3"' in " ".join(embed(table(counts()), steps="without=S3").notes)
+
+
 def test_where_chooses_among_a_matrixs_rows():
     points, names = rng().normal(size=(8, 2)), list("abcdefgh")
     data = Dataset("distances", cdist(points, points), names, names, {"side": ["l", "r"] * 4})
@@ -192,6 +236,9 @@ def test_where_chooses_among_a_matrixs_rows():
     [
         ({"where": "diet = hay"}, "single quotes"),
         ({"where": "diet ="}, "cannot be used"),
+        ({"where": "1 < c0 <= 5"}, "AND"),
+        ({"where": '1 < "c0" < 5'}, "AND"),
+        ({"rows": [True] * 10}, "10 values for 24 rows"),
         ({"where": "c0 + 1"}, "true or false"),
         ({"where": "diet = 'oats'"}, "leaves 0 rows"),
         ({"where": "c0 IN (SELECT a FROM read_csv('a.csv'))"}, "query"),
@@ -307,6 +354,13 @@ def test_a_frames_few_new_rows_take_the_roles_of_the_map():
     assert_allclose(
         result.transform(frame[5:6].select(reversed(frame.columns))), result.coords[5:6]
     )
+
+
+def test_one_row_of_a_pandas_frame_is_matched_by_its_names():
+    frame = pd.DataFrame(rng().normal(size=(40, 3)), columns=list("abc"))
+    frame["side"] = ["l", "r"] * 20
+    result = embed(frame, "pca")
+    assert_allclose(result.transform(frame.iloc[5, ::-1]), result.coords[5:6])
 
 
 def test_pca_of_many_cells_has_genes_for_loadings():
