@@ -87,7 +87,8 @@ class Fit:
                 remedy="Update Lowdim to add rows to it.",
             )
         # Small enough for a batch's distances to stay in the cache.
-        batches = spans(count, int(np.clip(2**19 // len(space), 64, 1_024)))
+        width = len(space) if getattr(place, "needs_distances", True) else 1
+        batches = spans(count, int(np.clip(2**19 // width, 64, 1_024)))
         with serial_blas():
             parts = in_parallel(
                 lambda batch: place(space, coords, describe(batch)), batches, "Placing rows"

@@ -50,6 +50,7 @@ class Placement(Protocol):
     """Puts further rows on a finished map, each without regard to the others.
 
     Placements are frozen dataclasses of arrays and numbers, so that a project can store them.
+    One that never looks at `fitted` sets `needs_distances` to false, and gets larger batches.
     """
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array: ...

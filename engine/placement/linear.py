@@ -1,7 +1,7 @@
 """Linear maps: placing rows by projection, and the layout of a flat view."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class ByProjection:
 
     mean: Array
     axes: Array
+    needs_distances: ClassVar[bool] = False
 
     def __call__(self, fitted: Space, coords: Array, rows: Table) -> Array:
         return project(rows, self.mean, self.axes)

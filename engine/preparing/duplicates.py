@@ -21,9 +21,10 @@ def fingerprints(rows: Table) -> Array:
 
 
 def _equal(a: Table, first: Array, b: Table, second: Array, tolerance: float) -> Array:
+    cells = 2**20 if is_sparse(a) else 2**16  # Dense ones then stay in the cache.
     gaps = [
         dense(abs(a[first[part]] - b[second[part]]).max(axis=1))
-        for part in spans(len(first), 2**20 // a.shape[1])
+        for part in spans(len(first), cells // a.shape[1])
     ]
     return np.concatenate([np.empty(0), *gaps]) <= tolerance
 
@@ -76,13 +77,19 @@ class DuplicateFinder:
     def __init__(self, known: Table) -> None:
         prints = fingerprints(known)
         self._known, self._order = known, np.argsort(prints)
-        self._midpoints = (prints[self._order[1:]] + prints[self._order[:-1]]) / 2
+        self._prints = prints[self._order]
+        self._midpoints = (self._prints[1:] + self._prints[:-1]) / 2
 
     def __call__(self, rows: Table) -> Array:
         """For each row, the known row that equals it, or -1."""
         prints = fingerprints(rows)
         # In order, each search begins where the last ended, and stays in the cache.
-        order, closest = np.argsort(prints), np.empty(len(prints), np.int64)
-        closest[order] = self._order[np.searchsorted(self._midpoints, prints[order])]
-        same = _equal(rows, np.arange(len(closest)), self._known, closest, _TOLERANCE)
-        return np.where(same, closest, -1)
+        order, places = np.argsort(prints), np.empty(len(prints), np.int64)
+        places[order] = np.searchsorted(self._midpoints, prints[order])
+        gaps = np.abs(self._prints[places] - prints)
+        suspects = np.flatnonzero(gaps <= 10 * _TOLERANCE * (1 + np.abs(prints)))
+        closest = self._order[places[suspects]]
+        same = _equal(rows, suspects, self._known, closest, _TOLERANCE)
+        equals = np.full(len(prints), -1)
+        equals[suspects[same]] = closest[same]
+        return equals
