@@ -20,6 +20,7 @@ from ..widgets.builders import (
     holder,
     ignore_stray_wheel,
     label,
+    offer_clearing,
     restyle,
     tooltip,
 )
@@ -108,7 +109,9 @@ class Typed(Control):
 
     def __init__(self, parameter: Parameter, settings: RunSettings) -> None:
         super().__init__(parameter, settings)
-        self.box = QLineEdit(clearButtonEnabled=parameter.automatic)
+        self.box = QLineEdit()
+        if parameter.automatic:
+            offer_clearing(self.box)
         self.box.textEdited.connect(self._enter)
         self.box.returnPressed.connect(self.entered)
         self.sliders: list[QSlider] = []

@@ -13,7 +13,7 @@ from ..model.finding import Finder, Hit
 from ..model.model import Model
 from ..pane import View
 from ..tasks.jobs import Jobs
-from ..widgets.builders import configured, row
+from ..widgets.builders import configured, offer_clearing, row
 from ..widgets.theme import theme
 
 _STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
@@ -25,7 +25,8 @@ class SearchBox(View):
     def __init__(self, model: Model, jobs: Jobs) -> None:
         super().__init__(model, jobs)
         self.box = QLineEdit(placeholderText="Find a row, a group or a column")
-        configured(self.box, clearButtonEnabled=True, accessibleName="Search")
+        self.box.setAccessibleName("Search")
+        offer_clearing(self.box)
         self.box.textChanged.connect(self._await_pause)
         self.box.installEventFilter(self)
         self.setFocusProxy(self.box)

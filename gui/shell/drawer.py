@@ -10,31 +10,29 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget
 from ..pane import View
 from ..widgets.builders import button, configured, holder, row
 
-Page = tuple[Callable[[], View], str]  # what makes a tab's view, and what it is for
-
 
 class Drawer(QObject):
     opened = Signal(bool)  # whether it needs much room
 
-    def __init__(self, parent: QObject, pages: Mapping[str, Page]) -> None:
+    def __init__(
+        self, parent: QObject, questions: Mapping[str, str], make_view: Callable[[str], View]
+    ) -> None:
         super().__init__(parent)
         self.current: str | None = None
         self.body = configured(QStackedWidget(), minimumHeight=130, visible=False)
         self.body.setProperty("role", "pane")
-        self._makers = {title: make for title, (make, _) in pages.items()}
+        self._make_view = make_view
         self._views: dict[str, View] = {}
-        self.tabs: dict[str, QPushButton] = {
-            title: configured(
-                button(title, partial(self.toggle, title), "tab", tip), checkable=True
-            )
-            for title, (_, tip) in pages.items()
-        }
+        self.tabs: dict[str, QPushButton] = {}
+        for title, question in questions.items():
+            tab = button(title, partial(self.toggle, title), "tab", question.replace("&", ""))
+            self.tabs[title] = configured(tab, checkable=True)
         self.bar = holder(row(*self.tabs.values(), spacing=0))
 
     def view(self, title: str) -> Any:
         """A tab's view is made when it is first wanted."""
         if title not in self._views:
-            self._views[title] = self._makers[title]()
+            self._views[title] = self._make_view(title)
             self.body.addWidget(self._views[title])
         return self._views[title]
 

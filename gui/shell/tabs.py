@@ -4,19 +4,9 @@ from functools import partial
 
 from ..commands.all_commands import AllCommands
 from ..model.model import Model
+from ..pane import View
 from ..panels.notes import NotesView
 from ..tasks.jobs import Jobs
-from ..views.clusters import ClustersView
-from ..views.dimension import DimensionView
-from ..views.drivers import DriversView
-from ..views.groups import GroupsView
-from ..views.odd_labels import OddLabelsView
-from ..views.progress import ProgressView
-from ..views.scoreboard import ScoreboardView
-from ..views.shepard import ShepardView
-from ..views.table import TableView
-from ..views.trust import TrustView
-from .drawer import Page
 
 # Each tab's title, with the question that it answers.
 QUESTIONS = {
@@ -34,7 +24,19 @@ QUESTIONS = {
 }
 
 
-def drawer_pages(model: Model, jobs: Jobs, commands: AllCommands) -> dict[str, Page]:
+def make_view(model: Model, jobs: Jobs, commands: AllCommands, title: str) -> View:
+    # Imported here, as the first map needs none of them.
+    from ..views.clusters import ClustersView
+    from ..views.dimension import DimensionView
+    from ..views.drivers import DriversView
+    from ..views.groups import GroupsView
+    from ..views.odd_labels import OddLabelsView
+    from ..views.progress import ProgressView
+    from ..views.scoreboard import ScoreboardView
+    from ..views.shepard import ShepardView
+    from ..views.table import TableView
+    from ..views.trust import TrustView
+
     save_table, runs = commands.exports.write_table, commands.runs
     views = {
         "Trust": (TrustView, save_table),
@@ -49,7 +51,5 @@ def drawer_pages(model: Model, jobs: Jobs, commands: AllCommands) -> dict[str, P
         "Table": (TableView, commands.edits),
         "Notes": (NotesView, commands.steps.keep_units),
     }
-    return {
-        title: (partial(view, model, jobs, *needs), QUESTIONS[title].replace("&", ""))
-        for title, (view, *needs) in views.items()
-    }
+    view, *needs = views[title]
+    return view(model, jobs, *needs)

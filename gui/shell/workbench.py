@@ -37,7 +37,7 @@ from .map_area import MapArea
 from .menus import fill_map_menu, fill_menus
 from .services import Services
 from .sidebar import Sidebar
-from .tabs import drawer_pages
+from .tabs import QUESTIONS, make_view
 
 
 def get_ready_for(rows: int) -> None:
@@ -65,7 +65,7 @@ class Workbench(QWidget):
         self.tasks = tasks = Tasks(model, jobs)
         self.services = Services(window, banner, self, model.settings)
         self.commands = commands = AllCommands(model, tasks, self.services)
-        self.drawer = Drawer(self, drawer_pages(model, jobs, commands))
+        self.drawer = Drawer(self, QUESTIONS, partial(make_view, model, jobs, commands))
         self.transport = transport = Transport(
             model.session, tasks.runner, partial(self.drawer.toggle, "Progress")
         )

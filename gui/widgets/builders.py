@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSizePolicy,
@@ -181,6 +182,11 @@ def combo_box(tip: str = "") -> QComboBox:
     made.setToolTip(tooltip(tip))
     ignore_stray_wheel(made)
     return made
+
+
+def offer_clearing(box: QLineEdit) -> None:
+    """The button comes with the first text, as Qt is slow to find its icon."""
+    box.textChanged.connect(lambda: box.setClearButtonEnabled(True))
 
 
 class _WheelGuard(QObject):
