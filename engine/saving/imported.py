@@ -20,7 +20,7 @@ _USUAL = ("umap", "tsne", "spatial")
 
 def coords_for(data: Dataset, table: Dataset) -> Array:
     """The table's numbers in the data's row order: by name if both have names, else as they are."""
-    if table.kind != "table" or len(table.columns) > 50:
+    if table.kind != "table" or not 1 <= len(table.columns) <= 50:
         raise LowdimError(
             f'"{table.title}" is not a map.', remedy="Give a table with one column for each axis."
         )

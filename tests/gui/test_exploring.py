@@ -67,3 +67,11 @@ def test_a_project_added_as_a_map_is_its_map(user, iris_csv, tmp_path):
     save_project(tmp_path / "theirs.lowdim", user.session.data, [theirs])
     user.with_file(tmp_path / "theirs.lowdim", "File", "Add a map made elsewhere")
     assert_array_equal(user.session.shown.coords, theirs.coords)
+
+
+def test_a_table_with_no_numbers_is_refused_as_a_map(user, tmp_path):
+    answers = np.random.default_rng(0).choice(["tea", "milk", "juice"], (150, 4))
+    (path := tmp_path / "drinks.csv").write_text("\n".join(["a,b,c,d", *map(",".join, answers)]))
+    user.open_sample("iris")
+    user.with_file(path, "File", "Add a map made elsewhere")
+    assert "is not a map" in user.complaint
