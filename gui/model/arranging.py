@@ -76,6 +76,7 @@ class Arranging(QObject):
 
     def restore_names(self) -> None:
         self.change(moved_names={}, dropped_names=[])
+        self.edited.emit()
 
     def set_parts(self, parts: tuple[Paths | None, Panels | None]) -> None:
         self.paths, self.panels = parts
