@@ -1,6 +1,7 @@
 """Opening a file, and watching a run."""
 
 import csv
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,7 @@ def test_csv_is_opened_watched_selected_and_exported(user, iris_csv, tmp_path):
     assert sorted(index.row() for index in table.selectionModel().selectedRows()) == list(range(50))
 
     user.with_file(tmp_path / "map.csv", "File", "Export coordinates")
-    rows = list(csv.DictReader((tmp_path / "map.csv").open()))
+    rows = list(csv.DictReader((tmp_path / "map.csv").read_text("utf-8").splitlines()))
     assert (rows[60]["name"], rows[60]["species"]) == ("plant 60", "versicolor")
     assert_allclose([[float(row["dim1"]), float(row["dim2"])] for row in rows], run.result.coords)
 
@@ -117,6 +118,7 @@ def test_a_bad_file_is_explained_and_the_open_data_stays(user, iris_csv, tmp_pat
     assert "empty" in user.complaint and len(user.session.data) == 150
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there such a file is merely not found")
 def test_a_path_that_the_system_refuses_is_explained(user, tmp_path):
     user.open(tmp_path / f"{'long' * 100}.csv")
     assert "longlong" in user.complaint and "inside Lowdim" not in user.complaint
