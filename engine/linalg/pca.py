@@ -57,12 +57,11 @@ def principal_components(
     components may be estimates.
     """
     needed = count if needed is None else needed
-    rows, columns = points.shape
+    columns = points.shape[1]
     share = weights / weights.sum()
     rounding = 1e-14
     if not is_sparse(points) and columns <= COVARIANCE_COLUMNS:
-        mean, moments = _moments(points, share, max(512, rows // 64, 2**18 // columns))
-        covariance = moments - np.outer(mean, mean)
+        mean, covariance = mean_and_covariance(points, share)
     else:
         mean, covariance = share @ points, None
         if tolerance >= _ROUGH and _repays_covariance(points, count + spare):
@@ -87,12 +86,8 @@ def principal_components(
     return Components(mean, axes * signs, variances, float(total), scores)
 
 
-def second_moments(points: Array, share: Array, chunk: int) -> Array:
-    return _moments(points, share, chunk)[1]
-
-
-def _moments(points: Array, share: Array, chunk: int) -> tuple[Array, Array]:
-    """The weighted means of the columns and of their products, in one pass."""
+def mean_and_covariance(points: Array, share: Array) -> tuple[Array, Array]:
+    """Of dense points about the origin, in one pass. `share` is each row's part of the weight."""
     even, columns = np.ptp(share) == 0, points.shape[1]
 
     def moments(rows: slice) -> Array:
@@ -105,8 +100,9 @@ def _moments(points: Array, share: Array, chunk: int) -> tuple[Array, Array]:
             sums[1:] += part.T @ part
         return sums
 
+    chunk = max(512, len(points) // 64, 2**18 // columns)
     sums = sum(in_parallel(moments, spans(len(points), chunk), _STAGE), np.zeros(1))
-    return sums[0], sums[1:] * share[0]
+    return sums[0], sums[1:] * share[0] - np.outer(sums[0], sums[0])
 
 
 def _repays_covariance(points: Table, count: int) -> bool:

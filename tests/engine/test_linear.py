@@ -56,6 +56,18 @@ def test_factors_of_sparse_rows_are_those_of_dense_rows():
     assert procrustes(embed(points, "factor-analysis").coords, from_sparse)[2] < 1e-6
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_columns_that_are_constant_among_the_landmarks_do_not_bear_on_the_factors(seed):
+    points = two_factors(400)[0]
+    # Each of these is set in one row, so most are zero in every landmark.
+    with_rare = np.hstack([points, np.eye(400, 12) / 100])
+    result = embed(with_rare, "factor-analysis", landmarks=19, seed=seed)
+    is_constant = ~with_rare[result.fit.rows.sources].any(axis=0)
+    assert is_constant.any()
+    assert not result.details["loadings"][is_constant].any()
+    assert np.isfinite(result.coords).all()
+
+
 def signals():
     time = np.linspace(0, 60, 2_000)
     spikes = np.random.default_rng(0).laplace(size=2_000)

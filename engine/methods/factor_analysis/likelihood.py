@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Array, Table, is_sparse
 from ...geometry.sphering import polar
-from ...linalg.pca import COVARIANCE_COLUMNS, project, second_moments
+from ...linalg.pca import COVARIANCE_COLUMNS, mean_and_covariance, project
 from ...runtime.progress import report
 
 LEAST_UNIQUENESS = 0.005  # without a floor, one column can become a factor and swamp the rest
@@ -60,20 +60,25 @@ def _correlations(
     points: Table, share: Array
 ) -> tuple[Array, Array, Callable[[Array], Array], Array | None]:
     """Means, deviations, multiplication by the correlations, and their matrix if it is small."""
-    mean = share @ points
     if not is_sparse(points) and points.shape[1] <= COVARIANCE_COLUMNS:
-        covariance = second_moments(points, share, max(512, len(points) // 64))
-        covariance -= np.outer(mean, mean)
-        deviation = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+        mean, covariance = mean_and_covariance(points, share)
+        deviation = _deviations(covariance.diagonal(), mean)
         matrix = covariance / deviation / deviation[:, None]
         return mean, deviation, matrix.__matmul__, matrix
-    deviation = np.sqrt(np.maximum(share @ (points * points) - mean**2, 1e-14 * mean**2 + 1e-300))
+    mean = share @ points
+    deviation = _deviations(share @ (points * points) - mean**2, mean)
 
     def times(block: Array) -> Array:
         scores = project(points, mean, block / deviation[:, None]) * share[:, None]
         return (scores.T @ points).T / deviation[:, None]
 
     return mean, deviation, times, None
+
+
+def _deviations(variances: Array, mean: Array) -> Array:
+    """A column may be constant among the landmarks. Dividing it by infinity leaves it out."""
+    varies = variances > 1e-13 * mean**2 + 1e-300
+    return np.sqrt(np.where(varies, variances, np.inf))
 
 
 def varimax(loadings: Array) -> Array:
