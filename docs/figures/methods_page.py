@@ -1,5 +1,6 @@
 """Write docs/methods.md from the registry, and draw each method's map into docs/images/methods/."""
 
+from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,11 @@ INTRODUCTION = """\
 
 Each method has one name, for `embed(data, "name")` and `lowdim-cli embed --method name`. Every one
 maps every row, and places new rows with `transform`. The pictures show a built-in sample, coloured
-by its label, with no option touched."""
+by its label, with no option touched.
+
+Under each method, **Large data** says when the map is fitted on a sample of the rows, called
+landmarks, and the others are placed against them. **Objective** names the number that a run
+reports. [Isomap](isomap.md) and [t-SNE and UMAP](neighbour-maps.md) have pages of their own too."""
 
 
 def page() -> str:
@@ -59,10 +64,13 @@ def _sample_name(method: Method) -> str:
 def _section(method: Method) -> str:
     shown, (fewest, most) = SAMPLES[_sample_name(method)].title, method.dims
     takes = "a table" if method.needs_columns else "a table or a distance matrix"
-    takes += ", with a label column" * method.needs_labels
-    takes += ", which may have missing pairs" * method.allows_gaps
-    takes += "; the chosen distance is not used" * (not method.uses_metric)
-    large = "fitted on every row"
+    if method.needs_labels:
+        takes += ", with a label column"
+    if method.allows_gaps:
+        takes += ", which may have missing pairs"
+    if not method.uses_metric:
+        takes += "; the chosen distance is not used"
+    large = "needs no landmarks"
     if method.exact_rows is not None:
         large = f"past {method.exact_rows:,} rows, fitted on {method.landmarks:,} landmarks"
     facts = {
@@ -71,7 +79,7 @@ def _section(method: Method) -> str:
         "Dimensions": f"{fewest} only" if fewest == most else f"{fewest} to {most}",
         "Large data": large,
         "Objective": method.objective,
-        "Presets": ", ".join(method.presets),
+        "Presets": "; ".join(_preset(*each) for each in method.presets.items()),
         "Basis": method.basis,
     }
     lines = (f"- **{name}:** {fact}" for name, fact in facts.items() if fact)
@@ -84,6 +92,11 @@ def _section(method: Method) -> str:
         _parameters(method.parameters) if method.parameters else "",
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _preset(name: str, settings: Mapping[str, Any]) -> str:
+    given = ", ".join(f"{key}={value!r}" for key, value in settings.items())
+    return f"`preset={name!r}` stands for `{given}`"
 
 
 def _parameters(parameters: dict[str, Parameter]) -> str:

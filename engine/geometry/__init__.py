@@ -1,1 +1,1 @@
-"""Distances, neighbours, graphs and eigenpairs, shared among methods."""
+"""Distances, neighbours, graphs, landmarks and alignment, shared among methods."""

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Array
 from ..linalg.axes import axis_signs, with_dims
 
-_HOLD = 0.12
+_HOLD = 0.12  # how much a held turn counts, where two identical maps count 1
 
 
 def centred(coords: Array, weights: Array | None = None) -> Array:

@@ -9,7 +9,7 @@ from .neighbours import neighbours
 from .rounding import rounded_order
 from .space import Space
 
-_SCOUTS = 128
+_SAMPLE = 128
 _LARGEST = 150  # a group of more rows is a cluster, with a shape of its own
 _WIDEST = 0.15  # and so is one that spans more of the usual distance between two rows
 _FEWEST = 20  # fewer groups than this are clusters too
@@ -19,7 +19,7 @@ _LIKELY, _SURE, _DEEP = 4, 8, 20
 _MANY, _SOME = 0.1, 0.03
 # Twice a clump's rows reach this much farther. Those within a lattice's empty shells do not.
 _DENSER = 1.7
-_CENTRAL = 12
+_CENTRAL = 12  # a row is central if this many of its neighbours are near
 _BATCH = 64
 
 
@@ -52,7 +52,7 @@ def _moats(space: Space) -> tuple[Array, Array]:
     Among random points in D dimensions, j log(r[j + 1] / r[j]) is exponential with mean 1 / D,
     where r[j] is the distance to the jth nearest. That holds at any density.
     """
-    radii = space.block(fixed_sample(len(space), _SCOUTS)).astype(np.float32)
+    radii = space.block(fixed_sample(len(space), _SAMPLE)).astype(np.float32)
     radii.sort(axis=1)
     usual = np.median(radii[:, len(space) // 2])
     ranks = np.arange(1, min(_LARGEST, len(space) // 8))

@@ -11,8 +11,8 @@ from ..runtime.threads import in_parallel, spans
 from .space import PointSpace, Space
 
 _SKETCH_COLUMNS = 32
-_SCOUTS = 128
-_CANDIDATES = 4_000
+_SCOUTS = 128  # the part of the sample that each row's distance is measured to
+_CANDIDATES = 4_000  # the farthest rows, among which the far landmarks are chosen
 
 
 def choose_landmarks(space: Space, count: int, rng: np.random.Generator) -> Array:

@@ -14,12 +14,12 @@ from .shortlists import Shortlists, sorting_keys
 from .space import Space
 
 _EXACT_ROWS = 5_000
-_MATRIX_CELLS = 128  # stored in a row
+_MATRIX_CELLS = 128  # rows that store this many values are slow to measure twice
 _TREE_COLUMNS = 6
 _TREE_ROWS = 3_000
 # A search finds at least this many, as a later run will likely ask for a few more.
 _LEAST_SEARCH = 16
-_WIDE_SEARCH = 48  # of those for so many or more, only the last is kept
+_WIDE_SEARCH = 48  # of the searches for this many or more, only the last is kept
 
 
 @dataclass(frozen=True, eq=False)

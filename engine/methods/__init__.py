@@ -1,1 +1,1 @@
-"""One file for each method or family. The registry imports every file in this folder."""
+"""A file or a folder for each method or close family. The registry imports every one."""

@@ -46,7 +46,8 @@ def correspondence(
 
     It takes the principal axes of the rows' profiles under the chi-square distance, with each row
     weighted by its total. A survey gets a column for each category first, which makes this
-    multiple correspondence analysis. A measurement that is no amount gets two, for low and high.
+    multiple correspondence analysis. In a survey, or a table that does not hold amounts, such as
+    one with negative values, a continuous column becomes two: one for low and one for high.
     """
     space, dims = task.space, task.dims
     row_totals, column_shares = task.margins()

@@ -56,9 +56,8 @@ def start_coords(task: Task, space: Space, start: StartKind, rng: np.random.Gene
     coords /= np.abs(coords).max() or 1
     # Another method's map has units of its own.
     on_map = np.linalg.norm(coords[sample, None] - coords[sample], axis=2)[known].sum()
-    return coords * (distances[known].sum() / on_map if on_map else 0) + noise * np.where(
-        unplaced, 1, 1e-6
-    )
+    scale = distances[known].sum() / on_map if on_map else 0
+    return coords * scale + noise * np.where(unplaced, 1, 1e-6)
 
 
 def steadying(task: Task, space: Space) -> Callable[[Array], Array] | None:

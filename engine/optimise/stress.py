@@ -16,10 +16,10 @@ from .lbfgs import lbfgs
 from .pairs import Pairs
 from .starts import StartKind, start_coords, steadying
 
-_POLISHED_ROWS = 700
-_FINALISTS = 3
-_PILOTS = 24
-_SAMPLED_PAIRS = 1_000_000
+_POLISHED_ROWS = 700  # up to this many, L-BFGS finishes the map
+_FINALISTS = 3  # the starts that are polished
+_PILOTS = 24  # the openings that are tried, where the starts are few
+_SAMPLED_PAIRS = 1_000_000  # enough to put the frames' errors in order
 
 
 def minimise_stress(
@@ -41,7 +41,8 @@ def minimise_stress(
     def annealed(attempt: int) -> list[Array]:
         rng, path = task.rng(attempt + 1), []
         axes = pairs.to_axes(start_coords(task, space, start, rng))
-        first_step, pilots = HOT if start == "random" else WARM, _PILOTS if starts < 4 else 1
+        first_step = HOT if start == "random" else WARM
+        pilots = _PILOTS if starts < 4 else 1
         for later in anneal(pairs, axes, first_step, iterations, rng, pinned, pilots):
             report(STAGE if starts == 1 else "Trying random starts", attempt / starts or None)
             path.append(later)

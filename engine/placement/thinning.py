@@ -15,12 +15,12 @@ from ..geometry.clumps import clump_centres
 from ..geometry.sheets.strays import far_strays
 from ..geometry.space import Space
 from ..records import record
-from ..runtime.threads import in_parallel, spans
 from ..wording import counted
+from .batches import place_rows
 
 # Whoever asks for more neighbours than this is already reaching past the clumps.
 _MOST_K = 30
-_NAMED = 5
+_NAMED = 5  # the strays that a note lists
 
 Thin = Annotated[
     bool | None,
@@ -63,12 +63,7 @@ class Thinning:
             fitted = layout.orient(coords[kept]) if layout.orient else coords[kept]
             coords = np.empty_like(coords, float)
             coords[kept] = fitted
-
-            def place(part: slice) -> None:
-                described = self.whole.describe(others[part])
-                coords[others[part]] = layout.place(self.task.space, fitted, described)
-
-            in_parallel(place, spans(len(others), 256))
+            coords[others] = place_rows(layout.place, self.task.space, fitted, self.whole, others)
             return coords
 
         return replace(
@@ -110,7 +105,7 @@ def thinned(
         numbers = ", ".join(map(str, far[:_NAMED])) + (" and others" if len(far) > _NAMED else "")
         task.notes.append(
             f"{counted(len(far), 'row')} lay far off the sheet, and went on the map afterwards so "
-            f"as not to bend it: number {numbers}."
+            f"as not to bend it: {'row' if len(far) == 1 else 'rows'} {numbers}."
         )
         kept = near
     rows = RowMap.keeping(kept, len(whole))

@@ -15,16 +15,16 @@ from .short_circuits import by_trust
 from .survey import Survey, survey
 from .tangent_planes import Planes, Sheet, sparse_graph, tangent_planes
 
-_LEAST_DEGREE = 5
-_LEAST_PIECE = 0.03
+_LEAST_DEGREE = 5  # a row with fewer edges is lonely
+_LEAST_PIECE = 0.03  # the share of the rows that makes a piece large
 _MOST_GAPS = 8
-_TRUSTED = 0.9
-_SHORE_ROWS = 400
-_BESIDE = 20
+_TRUSTED = 0.9  # the share of the edges that define the pieces
+_SHORE_ROWS = 400  # sampled from each piece, as the possible ends of a bridge
+_BESIDE = 20  # the rows near a bridge's end that it is compared with
 _STEEP = 0.6  # the sine of the least angle at which a link leaves its layer
 # How much longer than the first bridge the ones beside it may be, tried in turn.
 _STRETCHES = (1.25, 1.5)
-_STRAIGHT = 1.3
+_STRAIGHT = 1.3  # a path is straight up to this many times the direct distance
 
 
 def with_lonely_rows_tied(space: Space, graph: Graph) -> Graph:

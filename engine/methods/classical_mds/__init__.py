@@ -13,8 +13,8 @@ from ...placement.linear import ByProjection
 from ...wording import counted, readable
 from .ordination import FULL_SPECTRUM_ROWS, Correction, Ordination, ordinate
 
-_NARROW = 200
-_LEADING = 7
+_NARROW = 200  # up to this many columns, principal components give every eigenvalue
+_LEADING = 7  # the eigenvalues that are found otherwise
 _BARS = 40
 # Distances rounded in a file leave negative eigenvalues of about this share of the largest.
 _NEGLIGIBLE = 1e-6
@@ -48,6 +48,7 @@ def classical_mds(
     It double-centres the squared distances, B = −½ J δ² J, and takes the leading eigenvectors of
     B, each times the square root of its eigenvalue. On Euclidean distances this equals PCA.
     Distances that no flat space can hold give negative eigenvalues, whose axes are left at zero.
+    An axis's share of the variance is its eigenvalue over the sum of the positive ones.
     """
     space, dims = task.space, task.dims
     narrow = space.euclidean and space.points.shape[1] <= _NARROW and not is_sparse(space.points)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -49,24 +50,23 @@ def evolve_weights(
     # Members differ in how many columns they use, as the right number is not known.
     on, k = on < rng.uniform(0.1, 0.9, (population, 1)), rng.choice(VOTERS, population)
     weights[0], on[0] = 1, True
-    known: dict[bytes, float] = {}
+    cost = partial(Weighting.cost, columns=columns, codes=codes)
+    known: dict[bytes, float] = {}  # the last generation's costs
     lowest, waited = np.inf, 0
     for _ in range(generations + 1):
         on = _within_bounds(weights, on, *used)
         members = [Weighting(*genes) for genes in zip(weights * on, k.tolist(), strict=True)]
         keys = [member.weights.tobytes() + bytes([member.k]) for member in members]
         fresh = {key: member for key, member in zip(keys, members, strict=True) if key not in known}
-        rated = in_parallel(
-            lambda one: one.cost(columns, codes), [*fresh.values()], "Rating weights"
-        )
-        known = {key: known[key] for key in keys if key in known} | dict(
-            zip(fresh, rated, strict=True)
-        )
+        rated = in_parallel(cost, list(fresh.values()), "Rating weights")
+        known.update(zip(fresh, rated, strict=True))
+        known = {key: known[key] for key in keys}
         costs = np.array([known[key] for key in keys])
         ranking = np.argsort(costs, kind="stable")
         best = float(costs[ranking[0]])
         yield members[ranking[0]], best
-        lowest, waited = min(lowest, best), 0 if best < lowest else waited + 1
+        waited = 0 if best < lowest else waited + 1
+        lowest = min(lowest, best)
         if waited == _PATIENCE:
             return
         elites = ranking[:_ELITES]

@@ -58,7 +58,8 @@ def genetic_features(
     """When the classes are known: finds the few columns that tell them apart, and maps those.
 
     A genetic algorithm weights the columns and turns them on and off, so that a vote of nearest
-    neighbours classifies the rows well. A quarter of the rows are held out of the search, to
+    neighbours classifies the rows well. The search uses a sample of about 500 rows at most, and the
+    64 columns that best separate the classes. Up to a quarter of the rows are held out of it, to
     measure the accuracy fairly. The map is a PCA of the weighted columns.
     """
     classes = choose_classes(task.labels, target)
@@ -77,7 +78,8 @@ def genetic_features(
         key=lambda one: one.cost(rows, codes),
     )
     baseline = trial.accuracy(plain)
-    used = min(task.dims, size), min(task.dims, size) if columns_as_axes else size
+    fewest = min(task.dims, size)
+    used = (fewest, fewest if columns_as_axes else size)
     layout, lowest = None, np.inf
     search = evolve_weights(rows, codes, used, population, generations, rng)
     for generation, (best, cost) in enumerate(search):

@@ -9,6 +9,7 @@ from ...errors import LowdimError
 from ...geometry.sphering import sphered
 from ...linalg.axes import axis_signs
 from ...placement.linear import flat_axes_notes, sphered_view
+from ...wording import counted
 from .fastica import negentropy, unmixing
 
 
@@ -45,7 +46,8 @@ def ica(
     rank = task.chosen["sources"] = data.rows.shape[1]
     if sources and sources > rank:
         raise LowdimError(
-            f"The data cannot be unmixed into {sources} sources: it varies in {rank} directions.",
+            f"The data cannot be unmixed into {sources} sources: "
+            f"it varies in {counted(rank, 'direction')}.",
             remedy=f"Use at most {rank}, or leave the sources on automatic.",
             parameter="sources",
         )

@@ -94,9 +94,9 @@ def isomap(
     """Unrolls a curved sheet, by keeping the distances that are measured along it.
 
     Each row is joined to its neighbours, distances are measured along that graph, and classical
-    scaling turns them into a map. Left alone it thins clumps, chooses K, drops short circuits,
-    bridges gaps and straightens paths round holes. With K or epsilon given and shortest paths, it
-    is the textbook's.
+    scaling turns them into a map. By default it also chooses K, drops edges that cut across folds,
+    bridges gaps, straightens paths round holes and thins clumps of repeated measurements. With K
+    or epsilon given, and shortest paths, it is the published method.
     """
     automatic = k is None and epsilon is None
     if k is not None and epsilon is not None:
@@ -105,7 +105,8 @@ def isomap(
             remedy="Leave one of them on automatic.",
             parameter="epsilon",
         )
-    repair = automatic or geodesics != "shortest-path" if repair is None else repair
+    if repair is None:
+        repair = automatic or geodesics != "shortest-path"
     thinning = thinned(task, thin, repair, k, neighbour_counts(task.space)[-1])
     task, space = thinning.task, thinning.task.space
     if epsilon is None:
@@ -119,9 +120,9 @@ def isomap(
     charts = []
     if automatic:
         task.chosen["k"] = best.size
-        task.notes.append(f"Chose K = {best.size}{_among(sizes)}.")
+        task.notes.append(_chosen_k_note(best.size, sizes))
         charts = _chart("K", sizes, tried, best.size)
-    _record(task, best, geodesics, repair)
+    _record_choices(task, best, geodesics, repair)
     task.hints["epsilon"] = float(np.quantile(best.survey.graph.lengths, 0.9) * space.unit)
     entries = _ENTRIES if epsilon else int(best.size)
     yield from map(thinning.restored, map_geodesics(task, best, layout, entries, charts))
@@ -135,7 +136,7 @@ def similarity_isomap(
         float | None,
         Param(
             "A larger divisor joins more pairs. The paper found 8 best on its Swiss roll, but the "
-            "right value depends on the data's units. Automatic does not.",
+            "right value depends on the data's units. Automatic works in any units.",
             min=1,
             above_min=True,
             live=True,
@@ -150,9 +151,10 @@ def similarity_isomap(
 
     The similarity of two rows is S = 1 / (1 + distance). They are joined, at their distance, where
     S > avg + (1 − avg) / divisor, with avg the mean over all pairs. With a divisor given, it is the
-    published method. Left alone it takes the limit from the spacing of the rows, in any units.
+    published method. By default it takes the limit from the spacing of the rows, in any units.
     """
-    repair = divisor is None if repair is None else repair
+    if repair is None:
+        repair = divisor is None
     thinning = thinned(task, thin, repair, None, neighbour_counts(task.space)[-1])
     task, space, unit = thinning.task, thinning.task.space, task.space.unit
     rule = space.remember("similarity", partial(SimilarityRule.of, space))
@@ -170,16 +172,20 @@ def similarity_isomap(
         task.notes.append(f"Chose to join rows up to {readable(best.size * unit, 4)} apart{same}.")
         charts = _chart("Divisor", [rule.divisor(size * unit) for size in sizes], tried, divisor)
     task.hints["divisor"] = _PUBLISHED_DIVISOR
-    _record(task, best, geodesics, repair)
+    _record_choices(task, best, geodesics, repair)
     yield from map(thinning.restored, map_geodesics(task, best, layout, _ENTRIES, charts))
 
 
-def _among(sizes: Sequence[float]) -> str:
-    tried = f" from {sizes[0]} to {sizes[-1]}, by its residual variance and the neighbours it keeps"
-    return tried if len(sizes) > 1 else ""
+def _chosen_k_note(k: float, tried: Sequence[float]) -> str:
+    if len(tried) == 1:
+        return f"Chose K = {k}."
+    return (
+        f"Chose K = {k} from {tried[0]} to {tried[-1]}, "
+        "by its residual variance and the neighbours it keeps."
+    )
 
 
-def _record(task: Task, best: Candidate, geodesics: Geodesics, repair: bool) -> None:
+def _record_choices(task: Task, best: Candidate, geodesics: Geodesics, repair: bool) -> None:
     used = "parallel-transport" if best.transport else "shortest-path"
     task.chosen.update(geodesics=used, repair=repair)
     if geodesics == "auto":

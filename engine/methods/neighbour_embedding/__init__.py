@@ -35,7 +35,7 @@ Perplexity = Annotated[
 Iterations = Annotated[
     int,
     Param(
-        f"Iterations after the first {EXAGGERATED_ITERATIONS}, in which the groups form.",
+        f"How many iterations follow the first {EXAGGERATED_ITERATIONS}, which form the groups.",
         min=1,
         max=100_000,
         rare=True,
@@ -58,8 +58,9 @@ def tsne(
 ) -> Iterator[Layout]:
     """Shows groups most clearly. Their sizes, and the gaps between them, mean little.
 
-    It turns distances into chances of being neighbours, and moves the rows until the map's chances
-    match the data's, by their Kullback-Leibler divergence. It starts from the principal axes.
+    It turns distances into probabilities of being neighbours, and moves the rows to minimise the
+    Kullback-Leibler divergence between the data's probabilities and the map's. It starts from the
+    principal axes.
     """
     perplexity = _perplexity(task, perplexity)
     yield from _student_layouts(task, perplexity, iterations, _sketch(task), 0.0)
@@ -126,7 +127,8 @@ def _student_layouts(
     task: Task, perplexity: float, iterations: int, guide: Array, anchor: float
 ) -> Iterator[Layout]:
     """`guide` is the map that anchors it, and its start unless the task has one."""
-    space, exaggerated = task.space, EXAGGERATED_ITERATIONS if task.start_map is None else 0
+    space = task.space
+    exaggerated = EXAGGERATED_ITERATIONS if task.start_map is None else 0
     linked = partial(gaussian_links, space, perplexity)
     links, order = space.remember_last("gaussian", perplexity, linked)
     guide, count = guide[order] - guide.mean(axis=0), exaggerated + iterations
@@ -162,7 +164,7 @@ def umap(
     k: Annotated[
         int | None,
         Param(
-            "The rows in each neighbourhood, its own among them. More show broader structure.",
+            "The size of each row's neighbourhood, counting itself. More show broader structure.",
             label="Neighbours (K)",
             min=2,
             max=1_000,
@@ -175,7 +177,7 @@ def umap(
     epochs: Annotated[
         int | None,
         Param(
-            "Passes over the links. Automatic is 500, or 200 on many rows.",
+            "Passes over the links. Automatic is 500, or 200 past 10,000 rows.",
             min=11,
             max=100_000,
             rare=True,

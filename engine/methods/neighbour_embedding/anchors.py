@@ -9,7 +9,7 @@ from ...core.task import Task
 from ...geometry.landmarks import choose_landmarks
 from ...geometry.rounding import snapped
 from ...optimise.stress import minimise_stress
-from ...runtime.threads import in_parallel, spans
+from ...placement.batches import place_rows
 
 _STAGE = "Making the Sammon map"
 _EXACT_ROWS, _LANDMARKS = 5_000, 1_500
@@ -23,20 +23,17 @@ def usual_anchor(stress: float, rows: int) -> float:
 
 def sammon_map(task: Task) -> tuple[Array, float]:
     """The map, with a first axis of unit spread, and its stress. A slider need not wait for it."""
-    return task.space.remember(("anchors", task.dims, task.seed), lambda: _made(task))
+    return task.space.remember(("anchors", task.dims, task.seed), lambda: _sammon_map(task))
 
 
-def _made(task: Task) -> tuple[Array, float]:
+def _sammon_map(task: Task) -> tuple[Array, float]:
     space = few = task.space
     if len(space) > _EXACT_ROWS:
         few = space.take(choose_landmarks(space, _LANDMARKS, task.rng()), np.float32)
     unseen = replace(task, chosen={}, start_map=None, pinned=None, is_watched=False)
     (last,) = minimise_stress(unseen, few, sammon=True, starts=1)
     assert last.measure
-    place = last.place
-    coords = fitted = last.coords
+    coords = last.coords
     if few is not space:
-        batches = spans(len(space), 256)
-        placed = in_parallel(lambda rows: place(few, fitted, space.describe(rows)), batches, _STAGE)
-        coords = np.vstack(placed)
+        coords = place_rows(last.place, few, coords, space, np.arange(len(space)), _STAGE)
     return snapped(coords / (coords[:, 0].std() or 1)), last.measure()

@@ -54,10 +54,9 @@ def _warnings(task: Task, ranking: Ranking, coords: Array, stress: float) -> lis
     lengths = sample.lengths(coords)
     collapsed = np.mean(lengths < 0.01 * lengths.mean()) > 0.05
     distances = sample.distances[len(sample) // 50 :]
-    apart = (
-        np.any(distances[1:] > 3 * distances[:-1]) or np.diff(sample.edges)[-1] > len(sample) / 3
-    )
-    if (stress < _LOW and collapsed) or (stress < _NEAR_ZERO and apart):
+    has_jump = np.any(distances[1:] > 3 * distances[:-1])
+    has_ceiling = np.diff(sample.edges)[-1] > len(sample) / 3
+    if (stress < _LOW and collapsed) or (stress < _NEAR_ZERO and (has_jump or has_ceiling)):
         return [
             "A stress this near zero means a degenerate map: the rows fall into groups so far "
             "apart that the order of the distances hardly limits the layout. Map each group on its "

@@ -43,9 +43,8 @@ def minimise_kruskal(
         path += _polish(task, ranking, path[-1], iterations + 1 - len(path))
     orient = None
     if task.pinned is None:
-        path = [
-            one / (_radius(one, weights) or 1) for one in (path if task.is_watched else path[-1:])
-        ]
+        shown = path if task.is_watched else path[-1:]
+        path = [one / (_radius(one, weights) or 1) for one in shown]
         orient = partial(principal_axes, weights=weights)
     *earlier, (last, _) = calmed(
         task,

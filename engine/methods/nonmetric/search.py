@@ -22,10 +22,9 @@ from ...runtime.progress import report
 
 # A stress this small is zero for all purposes. Going on would only shrink groups to dots.
 NO_STRESS = 3e-5
-_STEPS = 50
-_PATIENCE = 4
-_PARENTS = 4
-_SAME = 1e-3
+_STEPS, _PATIENCE = 50, 4  # of a descent: the most steps, and the most in a row with no gain
+_REFINEMENTS, _PARENTS = 2, 4  # rounds that aim at the fits of the best maps, and how many maps
+_SAME = 1e-3  # stresses within this share of each other are those of one valley
 # The distances have a ceiling if this share of the pairs ties for the largest.
 _SATURATED = 0.05
 _STEPPING_KS = (6, 14)
@@ -49,7 +48,7 @@ class Search:
         rng = self.task.rng()
         tolerance = 1e-3 if starts == 1 else 3e-5
         found = self._descended(self._annealed(self._first_targets(), starts, rng), tolerance)
-        for _ in range(0 if starts == 1 else 2 if starts > 2 else 1):
+        for _ in range(min(starts - 1, _REFINEMENTS)):
             if found[0].stress < NO_STRESS:
                 break
             parents = _distinct(found)[: min(_PARENTS, -(-starts // 4))]

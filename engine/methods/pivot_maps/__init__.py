@@ -14,6 +14,7 @@ from ...errors import LowdimError
 from ...geometry.rounding import first_largest
 from ...linalg.axes import with_dims
 from ...placement.linear import flat_axes_notes
+from ...wording import counted
 from .pivots import ByHyperaxes, Hyperaxes, Pivoting, hyperaxes
 
 
@@ -126,7 +127,8 @@ def hypermap(
         count = max(2, (rank - 1) // (task.dims - 1) + 1)
         if pivots:
             raise LowdimError(
-                f"The data has {rank} dimensions, too few for {pivots} pivots on each axis.",
+                f"The data has {counted(rank, 'dimension')}, "
+                f"too few for {pivots} pivots on each axis.",
                 remedy=f"Use at most {count}, or leave the pivots on automatic.",
                 parameter="pivots",
             )

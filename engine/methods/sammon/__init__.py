@@ -83,8 +83,7 @@ def sammon(
         return
     task.chosen["starts"] = 1
     orient, first = steadying(task, space), start_coords(task, space, start, task.rng())
-    automatic = _IN_SIGHT if magic_factor > _SAFE_FACTOR else 0.0
-    allowed = {None: automatic, True: 0.0, False: _FINITE}[back_off]
+    allowed = _allowed_error(magic_factor, back_off)
     least, is_told = math.inf, False
     steps = steepest_descent(space, first, magic_factor, iterations, allowed, task.pinned)
     for coords, error, done in steps:
@@ -96,3 +95,10 @@ def sammon(
                 "error. Sammon advised 0.3 to 0.4."
             )
         yield Layout(coords, ByStress(sammon=True), partial(float, error), orient, done)
+
+
+def _allowed_error(magic_factor: float, back_off: bool | None) -> float:
+    """How high a step may raise the error before it is halved."""
+    if back_off is None:
+        return _IN_SIGHT if magic_factor > _SAFE_FACTOR else 0.0
+    return 0.0 if back_off else _FINITE

@@ -14,16 +14,16 @@ from ...geometry.neighbours import neighbour_count
 from ...geometry.space import Space
 from ...geometry.sphering import polar
 from ...linalg.sparse_eigenpairs import lowest_eigenpairs
+from ...placement.batches import place_rows
 from ...placement.consensus import ByConsensus
 from ...placement.thinning import Thin, Thinning, thinned
-from ...runtime.threads import spans
 from ...wording import counted
 from .local_models import curvature_cost, heat_weights, reconstruction_cost, walk_laplacian
 from .neighbourhoods import Neighbourhoods, is_noisy_sheet, plane_dims, wider_than_noise
 from .piecewise import Solver, spectral_layout
 
 _FEWEST_K, _SPARE_K = 8, 4
-_LOOSE = 0.15
+_LOOSE = 0.15  # a row is a stray if it is held by less than this share of the median
 _TRAITS = {"family": "Spectral", "basis": RECALLED, "landmarks": 5_000}
 
 K = Annotated[
@@ -97,8 +97,8 @@ def hessian_lle(task: Task, *, k: K = None, thin: Thin = None) -> Layout:
 
     It takes as axes the functions that curve least along the sheet, with curvature measured on
     each neighbourhood's tangent plane. Each axis has unit variance, so a long sheet comes out
-    square. Neighbourhoods that a stray row bends count for little, and noise calls for wider ones.
-    It needs a sheet with no more dimensions than the map.
+    square. A neighbourhood that a stray row bends counts for little. The sheet must have no more
+    dimensions than the map.
     """
     dims, columns = task.dims, task.space.points.shape[1]
     least = dims * (dims + 3) // 2 + 1
@@ -193,7 +193,7 @@ def diffusion_maps(
     width: Width = None,
     thin: Thin = None,
 ) -> Layout:
-    """For gradual, branching change, such as cells that develop: rows lie close if paths abound.
+    """For gradual or branching change, as in developing cells: well-connected rows lie close.
 
     A random walk steps between neighbours, more often along short links. The axes are its slowest
     modes, each scaled by its eigenvalue to the power of the time, so that distance on the map
@@ -234,9 +234,7 @@ def _with_strays_placed(space: Space, coords: Array, holds: Array) -> Array:
     strays, fitted, placed = np.flatnonzero(loose), np.flatnonzero(~loose), coords.copy()
     if len(strays):
         sheet = space.take(fitted)
-        for part in spans(len(strays), 256):
-            rows = strays[part]
-            placed[rows] = ByConsensus()(sheet, coords[fitted], space.describe(rows))
+        placed[strays] = place_rows(ByConsensus(), sheet, coords[fitted], space, strays)
     return placed
 
 

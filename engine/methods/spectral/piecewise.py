@@ -18,9 +18,9 @@ from ...geometry.neighbours import nearest
 from ...geometry.sketches import rough_map
 from ...geometry.space import Space
 from ...linalg.axes import axis_signs, with_dims
+from ...placement.batches import place_rows
 from ...placement.neighbours import ByNeighbours
 from ...runtime.progress import report
-from ...runtime.threads import spans
 from ...wording import counted
 from .neighbourhoods import Neighbourhoods, neighbourhoods
 
@@ -30,7 +30,7 @@ Solver = Callable[[Neighbourhoods], tuple[Array, Array]]
 _SPOT, _HALO = 0.01, 0.06  # the radii of a spot and of its fringe, as shares of the map's width
 _COLLAPSED = 0.4  # the share of rows in spots that calls for mending
 _MOST_SPOTS = 12
-_DEEPEST = 4
+_DEEPEST = 4  # how many times a group may be split again
 # A row is flung if it lies this many times the range of all but a few rows outside that range.
 _FLUNG, _FEW = 3, 0.02
 
@@ -72,6 +72,8 @@ def spectral_layout(task: Task, k: int, solve: Solver) -> Layout:
 
 @dataclass(eq=False)
 class _Mapper:
+    """Maps a space whole or in groups, and counts what it did for the notes."""
+
     dims: int
     k: int
     solve: Solver
@@ -116,10 +118,7 @@ class _Mapper:
                 owners[loose] = groups[held[closest]]
             _arrange(coords, members, rough_map(space, self.dims), owners[graph.pairs], graph)
         if len(loose):
-            fitted = space.take(held)
-            for part in spans(len(loose), 256):
-                rows = loose[part]
-                coords[rows] = ByNeighbours()(fitted, coords[held], space.describe(rows))
+            coords[loose] = place_rows(ByNeighbours(), space.take(held), coords[held], space, loose)
         return coords
 
 

@@ -37,8 +37,8 @@ def topas(
     """When who is nearest to whom matters more than how far: keeps the order of neighbours.
 
     It starts from classical MDS. In each sweep, every pair that is near in the data or on the map
-    moves toward the distance at which it would have its right rank. The map with the best q_m so
-    far is the one shown.
+    moves toward the distance at which it would have its right rank. The map shown is the best so
+    far by q_m, König's score from 0 to 1 of how well the nearest neighbours keep their order.
     """
     task.require_rows(QM_WIDE + 1, "TOPAS")
     space = task.space

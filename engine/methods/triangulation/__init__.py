@@ -46,11 +46,11 @@ def triangulation(
         ),
     ] = None,
 ) -> Iterator[Layout]:
-    """When some distances must be exact: keeps each row's to its nearest neighbour, and one more.
+    """Keeps two distances of each row exactly, among them that to its nearest neighbour.
 
     Rows are placed one at a time along the minimum spanning tree, each at its true distance from
     its parent and from one other placed row. Of the two places that allows, it takes the one that
-    better suits its ten nearest placed rows. All other distances can be far out.
+    better suits its ten nearest placed rows. All other distances can be far from true.
     """
     matrix = task.space.matrix()
     first = first_largest(-(matrix @ task.space.weights)) if root is None else _row(task, root)
