@@ -21,7 +21,7 @@ from .inference.long_lists import LongList, find_list
 from .inference.main_block import lift_descriptions
 from .inference.matrix_shape import find_square
 from .inference.roles import distinct_titles, find_roles
-from .inference.values import measured_values, read_truths, read_words
+from .inference.values import measured_values, read_lone_answers, read_words
 from .matrix import as_matrix
 from .options import Options
 from .orientation import as_table
@@ -86,7 +86,7 @@ def assemble(cells: Cells, options: Options, path: Path | None) -> Dataset:
     elif long:
         data = _long_table(cells, long, options, reading)
     else:
-        data = _table(cells, options, read_truths(cells, reading, chosen), notes)
+        data = _table(cells, options, read_lone_answers(cells, reading, chosen), notes)
     if len(cells.sheets) > 1:
         others = [sheet for sheet in cells.sheets if sheet != cells.sheet]
         data.notes.insert(0, f'Opened "{cells.sheet}". The file also holds {listed(others)}.')

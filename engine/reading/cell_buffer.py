@@ -31,7 +31,7 @@ class CellBuffer:
         self.lines = np.empty(capacity, np.int64)
         self.written: dict[int, Written] = {}
         self.count = 0
-        self.asides: list[int] = []
+        self.remark_lines: list[int] = []
 
         rows = layout.body[: max(3, CHUNK_CELLS // 4 // self.width)]
         sample = self._flat(row for row in rows if self._is_whole(row))
@@ -76,7 +76,7 @@ class CellBuffer:
         )
         cells.keep_rows(slice(self.count))
         if layout.header is not None:
-            drop_remarks(cells, self.asides)
+            drop_remarks(cells, self.remark_lines)
             drop_summaries(cells)
         if not len(cells):
             raise LowdimError("There are no rows of data in it.", remedy="Check the header line.")
@@ -145,7 +145,7 @@ class CellBuffer:
         if self._is_whole(row) or not row.extent:
             return row.extent > 0
         if is_remark(row):
-            self.asides.append(row.line)
+            self.remark_lines.append(row.line)
             return False
         raise LowdimError(
             f"Line {row.line:,} has {counted(len(row.cells), 'cell')}, but the table has "

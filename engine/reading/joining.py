@@ -58,7 +58,7 @@ def _key_column(names: list[str], cells: Cells, is_named: bool) -> int | None:
         # Any column of small whole numbers would match rows that are merely numbered.
         roles, _ = find_roles(cells, distinct_titles(cells.titles), {})
         is_key = roles[0] == "name" or len(set(cells.text(0))) == len(cells)
-        candidates = range(1 if is_key and "0" not in cells.text(0) else 0)
+        candidates = [0] if is_key and "0" not in cells.text(0) else []
     else:
         return None
     hits = {j: len(wanted & set(map(_loose, cells.text(j)))) for j in candidates}
@@ -123,11 +123,8 @@ def _by_position(
 
 def _starts_with_titles(cells: Cells) -> bool:
     columns = [cells.text(j) for j in range(len(cells.titles))]
-    return (
-        bool(cells.written)
-        and all(column[0] not in column[1:] for column in columns)
-        and (any(column.is_word[0] for column in cells.written.values()))
-    )
+    has_word = any(column.is_word[0] for column in cells.written.values())
+    return has_word and all(column[0] not in column[1:] for column in columns)
 
 
 def _own_names(cells: Cells, titles: list[str]) -> int | None:

@@ -57,17 +57,9 @@ def load(
     >>> data.names, data.columns
     (['fern', 'moss', 'oak'], ['height', 'mass'])
     """
+    labels = _named(labels)
     options = Options(
-        sheet,
-        header,
-        kind,
-        transpose,
-        similarity,
-        roles,
-        _named(labels),
-        separator,
-        decimal,
-        encoding,
+        sheet, header, kind, transpose, similarity, roles, labels, separator, decimal, encoding
     )
     if not isinstance(path, str | PathLike):
         return _labelled(dataset_of(path, options=options), options)

@@ -98,11 +98,8 @@ def _feature_title(corner: str, data: Dataset) -> str:
         if located := located_kind(title):
             return located
         is_naming = isinstance(values[0], str) and 2 * len(set(values[:200])) > len(values[:200])
-        if (
-            not named_kind([], corner)
-            and is_naming
-            and named_kind([], title) in ("reads", "expression")
-        ):
+        is_feature = is_naming and named_kind([], title) in ("reads", "expression")
+        if is_feature and not named_kind([], corner):
             return title
     return corner
 

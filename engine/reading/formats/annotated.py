@@ -30,9 +30,7 @@ class Margin:
     orders: dict[str, list[str]] = field(default_factory=dict)
 
     def add_groups(self, title: str, groups: list[str], codes: Array, is_ordered: bool) -> None:
-        """Each row's code is its place among the groups, or -1 for none."""
-        is_sound = codes.dtype.kind in "iu" and ((codes >= -1) & (codes < len(groups))).all()
-        require(is_sound, MISMATCH)
+        require(are_codes_of(groups, codes), MISMATCH)
         self.labels[title] = np.array([*groups, ""], object)[codes.ravel()].tolist()
         if is_ordered:
             self.orders[title] = groups
@@ -54,6 +52,11 @@ class Margin:
             values = np.array(texts, object)
         if any(texts):
             self.add_values(title, values)
+
+
+def are_codes_of(groups: list[str], codes: Array) -> bool:
+    """Whether each code is a place among the groups, or -1 for none."""
+    return codes.dtype.kind in "iu" and bool(((codes >= -1) & (codes < len(groups))).all())
 
 
 def annotated(entry: Entry, rows: Margin, columns: Margin, treat_as: TreatAs | None) -> Cells:
@@ -81,7 +84,9 @@ def from_anndata(
     treat_as = None if name.startswith("obsm/") else "expression"
     cells = annotated(entries[name], rows, columns(name), treat_as)
     cells.sheets, cells.sheet = sheets, name
-    cells.maps = maps_among({k[5:]: entry for k, entry in entries.items() if k[:5] == "obsm/"})
+    cells.maps = maps_among(
+        {k.removeprefix("obsm/"): entry for k, entry in entries.items() if k.startswith("obsm/")}
+    )
     return cells
 
 
@@ -100,8 +105,6 @@ def keep_one_type(cells: Cells, types: list[str], options: Options) -> None:
     require(len(types) == len(cells.titles), MISMATCH)
     if len(sheets := list(dict.fromkeys(types))) > 1:
         require_choice("sheet", options.sheet, sheets)
-        cells.sheets, cells.sheet = (
-            sheets,
-            options.sheet or (GENES if GENES in sheets else sheets[0]),
-        )
+        cells.sheets = sheets
+        cells.sheet = options.sheet or (GENES if GENES in sheets else sheets[0])
         cells.keep_columns([j for j, its in enumerate(types) if its == cells.sheet])

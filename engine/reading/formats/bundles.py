@@ -57,9 +57,8 @@ def read_bundle(entries: dict[str, Entry], options: Options) -> Cells:
             continue
         title, values = other.rpartition("/")[2], as_labels(entry.read())
         is_text = entry.kind == "U"
-        if entry.length == count and not (
-            count == width and is_text and _COLUMN_NAMES.match(title)
-        ):
+        names_columns = count == width and is_text and _COLUMN_NAMES.match(title)
+        if entry.length == count and not names_columns:
             if is_text and cells.names is None and len(set(values)) == count:
                 cells.names = values
             else:

@@ -42,6 +42,10 @@ class Column(NamedTuple):
         return not self.is_text and self.values.ndim > 1
 
     @property
+    def height(self) -> int:
+        return len(self.values if self.codes is None else self.codes)
+
+    @property
     def width(self) -> int:
         return int(np.prod(self.values.shape[1:])) if self.is_vector else 1
 
@@ -91,9 +95,8 @@ def _is_list(cell: Any) -> bool:
 def from_columns(columns: list[Column], options: Options, images: Images | None = None) -> Cells:
     if images:
         columns = [*columns, *_pixels_if_needed(columns, images)]
-    count, columns = 0, _with_ranks(columns)
-    for first in columns[:1]:
-        count = len(first.values if first.codes is None else first.codes)
+    columns = _with_ranks(columns)
+    count = columns[0].height if columns else 0
     starts = np.cumsum([0] + [column.width for column in columns]).tolist()
     require_room(count, starts[-1])
     kinds = {column.values.dtype for column in columns if not column.is_text}

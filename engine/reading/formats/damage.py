@@ -40,9 +40,8 @@ def _is_damage(error: BaseException, parsers: tuple[str, ...]) -> bool:
     # A panic in Rust is no Exception, and its class cannot be imported.
     if isinstance(error, DamageError) or type(error).__name__ == "PanicException":
         return True
-    if not isinstance(error, Exception) or isinstance(
-        error, LowdimError | MemoryError | ImportError
-    ):
+    has_own_cause = isinstance(error, LowdimError | MemoryError | ImportError)
+    if has_own_cause or not isinstance(error, Exception):
         return False
     if isinstance(error, OSError) and error.filename is not None:
         return False

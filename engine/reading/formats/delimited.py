@@ -19,8 +19,8 @@ from ..numerals import COMMA
 from ..options import Options
 from ..raw_rows import Row
 from . import dialects
-from . import ragged_matrices as triangles
 from .orange import orange_layout
+from .ragged_matrices import is_ragged_triangle, read_ragged
 from .source import Text
 from .splitting import SPACE, Splitter, find_splitter
 from .vectors import header_over_vectors, spread_spelled_vectors
@@ -43,9 +43,9 @@ def read(text: Text, options: Options) -> Cells:
     splitter = find_splitter(head, separator)
     report("Finding the header")
     top, line = list(splitter.rows(head, 1)), 1 + head.count("\n")
-    if triangles.is_ragged_triangle(top):
+    if is_ragged_triangle(top):
         rows = chain(top, _later_rows(chunks, splitter, line))
-        return triangles.read_ragged(list(rows), options, splitter.separator)
+        return read_ragged(list(rows), options, splitter.separator)
 
     declared = orange_layout(top, options)
     header = header_over_vectors(top) if options.header is None else options.header

@@ -18,9 +18,9 @@ from ..numerals import is_number, is_word
 from ..options import Options
 from ..raw_rows import COMMENT, Row
 from . import arff
-from . import ragged_matrices as triangles
 from .annotated import Margin, annotated
 from .bundles import entry_of
+from .ragged_matrices import read_counted
 from .source import Text, split_lines
 from .splitting import tokens
 
@@ -48,7 +48,7 @@ def read(text: Text, head: str, options: Options) -> Cells | None:
     if (stated := _SOM_PAK.fullmatch(top[0])) and _is_som_pak(int(stated[1]), rows, text):
         return _som_pak(text, int(stated[1]), options)
     if count and (count[2] or _is_phylip(int(count[1]), rows)):
-        return triangles.read_counted(int(count[1]), count[2], _below_count(text), options)
+        return read_counted(int(count[1]), count[2], _below_count(text), options)
     sizes = top[0].split()
     if len(sizes) == 2 and all(size.isdecimal() and len(size) < 10 for size in sizes):
         total, width = map(int, sizes)

@@ -144,9 +144,7 @@ def read_array(node: Any) -> Array:
             remedy="Check that it was written in full.",
         )
     array, stored = np.empty(node.shape, node.dtype), node.id.get_type()
-    if stored.detect_class(
-        h5py.h5t.BITFIELD
-    ):  # as PyTables stores truths, which h5py cannot convert
+    if stored.detect_class(h5py.h5t.BITFIELD):  # PyTables' booleans, which h5py cannot convert
         is_alike = stored.get_size() == array.itemsize and not array.dtype.hasobject
         require(is_alike, f'"{node.name}" is of no known type')
         node.id.read(h5py.h5s.ALL, h5py.h5s.ALL, array, stored)

@@ -12,7 +12,7 @@ from ...wording import listed, valid_text
 from ..cells import Cells
 from ..inference.label_values import as_strings
 from ..options import Options, require_choice
-from .annotated import MISMATCH
+from .annotated import MISMATCH, are_codes_of
 from .columns import Column, from_columns, of_numbers, plain_title
 from .damage import require
 from .hdf5_arrays import as_array, attribute, members, read_array
@@ -23,8 +23,7 @@ def read_frames(frames: dict[str, Any], options: Options) -> Cells:
     name = options.sheet or max(frames, key=lambda key: _size(frames[key]))
     frame = frames[name]
     columns = list(_table(frame) if "table" in frame else _fixed(frame))
-    count = {len(c.values if c.codes is None else c.codes) for c in columns}
-    require(len(count) == 1, MISMATCH)
+    require(len({column.height for column in columns}) == 1, MISMATCH)
     # The columns are stored in blocks of one type, and their order apart.
     order = _names(frame, "non_index_axes") if "table" in frame else _titles(frame, "axis0")
     place = {title: index for index, title in enumerate(order)}
@@ -68,8 +67,7 @@ def _column(title: str, values: Array, kind: str) -> Column:
 
 def _coded(title: str, groups: Column, codes: Array) -> Column:
     texts = groups.texts()
-    is_sound = codes.ndim == 1 and codes.dtype.kind in "iu"
-    require(is_sound and ((codes >= -1) & (codes < len(texts))).all(), MISMATCH)
+    require(codes.ndim == 1 and are_codes_of(texts, codes), MISMATCH)
     return Column(title, texts, codes)
 
 

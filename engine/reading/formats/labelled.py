@@ -45,11 +45,9 @@ def read(stream: IO[bytes], options: Options) -> Cells:
                 if title in ratings:
                     column = _worded(title, values, scale, is_ranked=True)
         elif measure == "nominal" and are_few_nominal and isinstance(values, np.ndarray):
-            column = (
-                _worded(title, values, {})
-                if is_whole(values) and len(np.unique(values)) < len(values) / 2
-                else column
-            )
+            are_codes = is_whole(values) and len(np.unique(values)) < len(values) / 2
+            if are_codes:
+                column = _worded(title, values, {})
         columns.append(column)
     cells = from_columns(columns, options)
     cells.is_oriented = True
@@ -101,11 +99,8 @@ def _ratings(scales: dict[str, Labels], measures: dict[str, str]) -> set[str]:
         if not 1 < len(scale) <= _MOST_POINTS or max(scale) - min(scale) >= _MOST_POINTS:
             continue
         others, measure = shared[tuple(scale.items())], measures.get(title)
-        graded = [
-            its
-            for word in scale.values()
-            if (its := rating(word.lstrip("0123456789 -=.:"))).is_graded
-        ]
+        points = (rating(word.lstrip("0123456789 -=.:")) for word in scale.values())
+        graded = [point for point in points if point.is_graded]
         if max(scale) - min(scale) < 2:
             is_rating = others >= BATTERY and 2 * others > width
         elif len(graded) >= 0.6 * len(scale) and any(
@@ -116,7 +111,8 @@ def _ratings(scales: dict[str, Labels], measures: dict[str, str]) -> set[str]:
             is_rating = others >= BATTERY or (len(scale) > 3 and 2 * len(scales) > width)
         else:
             is_rating = others >= BATTERY and not (is_stated and measure == "nominal")
-        found |= {title} if is_rating else set()
+        if is_rating:
+            found.add(title)
     return found
 
 

@@ -68,9 +68,8 @@ def _sparse(stream: IO[bytes]) -> Table:
 def _entry(opener: Callable[[], Any], size: int) -> Entry:
     with opener() as stream:
         is_first = npy.read_magic(stream) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(
-            stream
-        )
+        read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+        shape, _, dtype = read_header(stream)
     require(min(shape, default=0) >= 0, "it states a negative size")
 
     def read() -> Table:

@@ -80,12 +80,8 @@ def _column(title: Any, series: Any) -> Column:
     title, series = _title(title), series.infer_objects() if series.dtype == object else series
     kind = series.dtype.kind
     if hasattr(series.dtype, "categories"):
-        groups, codes, is_ordered = (
-            series.array.categories,
-            series.array.codes,
-            series.array.ordered,
-        )
-        return Column(title, _texts(groups), codes, is_category=True, is_ordered=bool(is_ordered))
+        groups, is_ordered = _texts(series.array.categories), bool(series.array.ordered)
+        return Column(title, groups, series.array.codes, is_category=True, is_ordered=is_ordered)
     if kind == "c":
         raise LowdimError(
             f'Column "{title}" holds complex numbers.',

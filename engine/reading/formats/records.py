@@ -92,10 +92,8 @@ def _biom(document: dict[str, Any]) -> Cells:
     require(is_named and _are(data, list), "it lacks its rows, columns or counts")
     samples, taxa = axes
     require_room(len(samples), len(taxa))
-    is_dense, misfit = (
-        document["matrix_type"] == "dense",
-        "its counts do not fit its rows and columns",
-    )
+    is_dense = document["matrix_type"] == "dense"
+    misfit = "its counts do not fit its rows and columns"
     width = len(samples) if is_dense else 3
     require(all(len(row) == width and _are(row, int | float | None) for row in data), misfit)
     numbers = np.array(data, float).reshape(len(data), width)
@@ -104,9 +102,8 @@ def _biom(document: dict[str, Any]) -> Cells:
         counts = numbers
     else:
         counts, places = np.zeros((len(taxa), len(samples))), numbers[:, :2]
-        require(
-            ((places >= 0) & (places < counts.shape) & (places == places.round())).all(), misfit
-        )
+        fits = (places >= 0) & (places < counts.shape) & (places == places.round())
+        require(fits.all(), misfit)
         counts[*places.astype(int).T] = numbers[:, 2]
     return annotated(entry_of(counts.T), _biom_margin(samples), _biom_margin(taxa), "reads")
 

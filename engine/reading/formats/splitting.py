@@ -41,11 +41,9 @@ class Splitter:
         number, start = first_line, 0
         try:
             for cells in reader:
-                if (
-                    reader.line_num > start + 1
-                    and cells[-1].endswith("\n")
-                    and cells[-1] in chunk[-len(cells[-1]) :]
-                ):
+                # The reader lets a quote that is never closed take in the rest of the text.
+                is_multiline = reader.line_num > start + 1 and cells[-1].endswith("\n")
+                if is_multiline and chunk.endswith(cells[-1]):
                     raise csv.Error
                 yield Row(number, cells)
                 number, start = first_line + reader.line_num, reader.line_num

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array, Table, dense
 from ...wording import counted, listed
 from ..cells import Cells
-from . import vocabulary as words
+from . import vocabulary
 
 _UNASSIGNED = re.compile(
     r"N_(unmapped|multimapping|noFeature|ambiguous)|_{0,2}(no_feature|too_low_aQual|not_aligned"
@@ -19,11 +19,13 @@ _TOTALS = ("total", "sum", "all", "gesamt")  # to pass over most tables quickly
 _RANK_TITLE = re.compile(r"(tax\w* )?(rank|level|lvl)( (type|code))?")
 _RANKS = "dkpcofgs"  # domain, kingdom, phylum ... species
 _COLUMNS = 40  # enough to check a sum by
+_TALLIES = "reads that were assigned to nothing are no gene"
+_NONE = np.empty(0, int), ""  # no rows to leave out, and so no reason
 
 
 def drop_aggregates(cells: Cells, measured: list[int], name: int | None, *, sums: bool) -> None:
     """`name` is the column that names the rows. Without `sums`, only tallies are left out."""
-    if not measured or words.is_exported_map(cells.titles):
+    if not measured or vocabulary.is_exported_map(cells.titles):
         return
     columns = measured[:: 1 + len(measured) // _COLUMNS]
     for find in (_tallies, _other_ranks, _subtotals) if sums else (_tallies,):
@@ -57,7 +59,7 @@ def drop_aggregate_columns(table: Cells) -> None:
     """For a table that was made of a long list, in which a total is one more species."""
     every = list(range(len(table.titles)))
     found = aggregate_columns(table, every)
-    for index in (j for j in every if words.TOTAL.fullmatch(table.titles[j].lower())):
+    for index in (j for j in every if vocabulary.TOTAL.fullmatch(table.titles[j].lower())):
         if np.allclose(2 * table.column(index), table.numbers.sum(axis=1), rtol=0.01):
             found[index] = "it is the sum of the others"
     for reason in dict.fromkeys(found.values()):
@@ -67,11 +69,8 @@ def drop_aggregate_columns(table: Cells) -> None:
         table.keep_columns([index for index in every if index not in found])
 
 
-_TALLIES = "reads that were assigned to nothing are no gene"
-_NONE = np.empty(0, int), ""
-
-
 def _tallies(cells: Cells, names: list[str], columns: list[int]) -> tuple[Array, str]:
+    # The first letter turns down most names quickly.
     rows = [
         i for i, name in enumerate(names) if name[:1] in "N_Unta" and _UNASSIGNED.fullmatch(name)
     ]
@@ -88,7 +87,7 @@ def _other_ranks(cells: Cells, names: list[str], columns: list[int]) -> tuple[Ar
     if _are_lineages(names):
         return _outside_rank(names, _values(cells.numbers, columns))
     for index, (text, _) in cells.written.items():
-        if _RANK_TITLE.fullmatch(words.key(cells.titles[index])):
+        if _RANK_TITLE.fullmatch(vocabulary.key(cells.titles[index])):
             ranks = np.array([_stated_rank(cell) for cell in text])
             values = _values(cells.numbers, columns)
             sums = np.array(

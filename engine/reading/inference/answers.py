@@ -9,7 +9,7 @@ from ...wording import counted, listed
 from ..cells import Cells, is_whole
 from . import vocabulary
 from .rating_words import is_no_answer, plain
-from .scales import Scale, find_scales
+from .scales import Scale, find_scales, keep_orders
 from .word_columns import WordColumn
 
 _YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sim", "wahr", "vrai", "checked", "selected"}
@@ -34,9 +34,7 @@ def read_answers(
     found = binary | scales
     block = list(found) if is_all and len(found) > 1 else _block(cells, binary, scales)
     block = [c for c in columns if c in found and (c in block or c in numeric or c.title in asked)]
-    for column, scale in scales.items():
-        if len(scale.order) > 1 and not len(column.numbers):
-            cells.orders.setdefault(column.title, scale.order)
+    keep_orders(scales)
     for column in block:
         column.put(found[column].ranks)
     notes = []
@@ -120,6 +118,8 @@ def _numeric_columns(cells: Cells, taken: set[int]) -> tuple[int, int]:
         is_stated = cells.roles.get(index, "measurement") != "measurement"
         if is_key or is_stated or vocabulary.TELLING.fullmatch(vocabulary.key(title)):
             continue
-        is_rating = is_whole(values) and np.abs(values).max() <= 10 and (values == 0).mean() < 1 / 3
-        ratings, others = ratings + bool(is_rating), others + (not is_rating)
+        if is_whole(values) and np.abs(values).max() <= 10 and (values == 0).mean() < 1 / 3:
+            ratings += 1
+        else:
+            others += 1
     return ratings, others

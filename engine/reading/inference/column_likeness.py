@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Array
-from . import vocabulary as words
+from . import vocabulary
 
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 
@@ -40,9 +40,9 @@ class Columns:
             self.zeros = 1 - present.mean(axis=0)
         fractions = (np.nan_to_num(values) % 1 != 0).sum(axis=0)
         self.is_whole = fractions <= 0.2 * (present & (values != 0)).sum(axis=0)
-        keys = list(map(words.key, self.titles))
+        keys = list(map(vocabulary.key, self.titles))
         self.context = _contexts(keys, self.of_features)
-        self.is_rest = np.array([words.REST.match(key) is not None for key in keys])
+        self.is_rest = np.array([vocabulary.REST.match(key) is not None for key in keys])
         self.shapes = [_shape(title) for title in self.titles]
         self._filled, self._keys = filled, keys
 
@@ -106,7 +106,7 @@ def is_too_narrow_for_species(rows: int, width: int) -> bool:
 
 
 def _contexts(keys: list[str], of_features: bool) -> Array:
-    found = np.array([words.context(key) for key in keys], object)
+    found = np.array([vocabulary.context(key) for key in keys], object)
     if of_features:
         # A sample may well be called "Soil" or "Light".
         found[(found != "tally") & (found != "annotation")] = ""
@@ -120,7 +120,7 @@ def _contexts(keys: list[str], of_features: bool) -> Array:
 
 def _shape(title: str) -> str:
     """'wl#' for 'wl402', ';' for any lineage, and nothing for a title without a pattern."""
-    if words.LINEAGE.search(title):
+    if vocabulary.LINEAGE.search(title):
         return ";"
     shape, numbers = _NUMBER.subn("#", title)
     return shape if numbers else ""

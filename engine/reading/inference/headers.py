@@ -64,9 +64,8 @@ def is_axis(top: np.ndarray, below: np.ndarray, *, has_words: bool) -> bool:
     are_years = top.min() >= 1800 and top.max() <= 2100 and (top == top.round()).all()
     if has_words or (apart and (are_years or size > 5)):
         return True
-    if np.ptp(steps) > 1e-6 * abs(steps[0]) or (np.ptp(np.diff(below), axis=1) == 0).all() & (
-        size > 2
-    ):
+    are_all_even = size > 2 and (np.ptp(np.diff(below), axis=1) == 0).all()
+    if np.ptp(steps) > 1e-6 * abs(steps[0]) or are_all_even:
         return False
     is_count = top[0] == 0 and steps[0] == 1
     has_fractions = (np.nan_to_num(below) % 1 != 0).mean() > 0.5

@@ -11,7 +11,7 @@ from ...arrays import Array, is_sparse
 from ...data.dataset import Role, TreatAs
 from ...errors import LowdimError
 from ..cells import Cells, is_whole
-from . import vocabulary as words
+from . import vocabulary
 from .label_values import loose_group
 
 # What a list's variables are. Where several columns qualify, the earlier kind is meant.
@@ -40,7 +40,7 @@ _ABOUT_VALUE = re.compile(r"\b(limit|lod|loq|mdl|sd|se|error|uncertainty|flag|qu
 _ABOUT_ENTRY = re.compile(
     r"\b(sex|stage|size|length|height|mass|weight|dbh|notes?|comments?|remarks?|observer|layer)\b"
 )
-_PLACE = re.compile(f"{words.SITES}|sample|locality|location")
+_PLACE = re.compile(f"{vocabulary.SITES}|sample|locality|location")
 _SETTINGS = ("place", "condition")
 _MOST_COLUMNS = 120
 
@@ -85,7 +85,7 @@ class _Search:
         self, cells: Cells, roles: list[Role], chosen: Mapping[int, Role], demanded: bool
     ) -> None:
         self.cells, self.roles, self.chosen, self.demanded = cells, roles, chosen, demanded
-        self.keys = [words.key(title) for title in cells.titles]
+        self.keys = [vocabulary.key(title) for title in cells.titles]
         self.used = [j for j, role in enumerate(roles) if role != "ignored"]
         self.free = [j for j in self.used if j not in chosen]
         self.codes = cache(self._codes)
@@ -113,12 +113,11 @@ class _Search:
             is_named = kind in ("reads", "taxa", "higher taxa") or _AMOUNT.search(self.keys[value])
             is_tally = not kind and is_whole(amounts) and np.nanmin(amounts) == 1
             are_amounts = bool(is_named or is_tally) and not (amounts < 0).any()
+        are_reads = kind == "reads" or (value is not None and "reads" in self.keys[value])
         treat_as: TreatAs | None = None
         if kind == "genes":
             treat_as = "expression"
-        elif are_amounts and (
-            kind == "reads" or (value is not None and "reads" in self.keys[value])
-        ):
+        elif are_amounts and are_reads:
             treat_as = "reads"
         elif are_amounts and kind == "taxa":
             treat_as = "abundances"
@@ -144,12 +143,12 @@ class _Search:
         return _combined(np.unique(plain, return_inverse=True)[1])[codes]
 
     def _is_design(self, index: int) -> bool:
-        return words.DESIGN.search(self.keys[index]) is not None
+        return vocabulary.DESIGN.search(self.keys[index]) is not None
 
     def _is_numbering(self, index: int) -> bool:
         """Whether a column runs 1, 2, 3 ... with no gap, and is not titled as a value."""
         values, key = self.cells.column(index), self.keys[index]
-        is_titled = _AMOUNT.search(key) or _VALUE.search(key) or words.context(key)
+        is_titled = _AMOUNT.search(key) or _VALUE.search(key) or vocabulary.context(key)
         return not is_titled and is_whole(values) and np.ptp(values) == self.codes(index).max()
 
     def _kind(self, index: int) -> str:
@@ -168,9 +167,8 @@ class _Search:
         for kind in _VARIABLES:
             if titled := [j for j in columns if self._kind(j) == kind]:
                 # Of a species' code and its name, the name makes the better title.
-                return max(
-                    titled, key=lambda j: (self.codes(j).max(), self.cells.is_text(j), j)
-                ), kind
+                best = max(titled, key=lambda j: (self.codes(j).max(), self.cells.is_text(j), j))
+                return best, kind
         texts = [j for j in columns if self.cells.is_text(j)]
         if texts and self.keys[texts[-1]] in ("name", "key") and "value" in self.keys:
             return texts[-1], "parameters"  # as tidyr calls them
@@ -183,10 +181,8 @@ class _Search:
 
     def _genus(self, variable: int, kind: str) -> int | None:
         entries = self.cells.text(variable, slice(200))
-        are_epithets = 2 * sum(cell.islower() and " " not in cell for cell in entries) > len(
-            entries
-        )
-        has_genus = kind == "taxa" and are_epithets and "genus" in self.keys
+        epithets = sum(cell.islower() and " " not in cell for cell in entries)
+        has_genus = kind == "taxa" and 2 * epithets > len(entries) and "genus" in self.keys
         return self.keys.index("genus") if has_genus else None
 
     def _value(self, variable: int, kind: str) -> int | None:
@@ -197,17 +193,15 @@ class _Search:
         for title in (_AMOUNT, _VALUE):
             if titled := [j for j in numeric if title.search(self.keys[j])]:
                 # A sample's own cover or total is not its species'.
-                return max(
-                    titled,
-                    key=lambda j: (
-                        np.count_nonzero(np.diff(self.codes(j))) > len(self.cells) / 4,
-                        -j,
-                    ),
-                )
+                least = len(self.cells) / 4
+                varied = (j for j in titled if np.count_nonzero(np.diff(self.codes(j))) > least)
+                return next(varied, titled[0])
         # A plot's area or pH is no value of a species, but a peak's area is that of a compound.
         settings = ("annotation",) if kind == "genes" else _SETTINGS if kind else ()
         plain = (j for j in numeric if self.roles[j] == "measurement" and not self._is_design(j))
-        return max((j for j in plain if words.context(self.keys[j]) not in settings), default=None)
+        return max(
+            (j for j in plain if vocabulary.context(self.keys[j]) not in settings), default=None
+        )
 
     def _sample_keys(self, variables: Array, others: list[int]) -> list[int]:
         """The fewest columns under which a variable comes once, as far as any can see to that."""
@@ -246,7 +240,7 @@ class _Search:
             key = self.keys[index]
             is_aside = _ABOUT_VALUE.search(key) or _AMOUNT.search(key) or _VALUE.search(key)
             is_measured = self.roles[index] == "measurement" and index not in found.labels
-            is_setting = self._is_design(index) or words.context(key) in settings
+            is_setting = self._is_design(index) or vocabulary.context(key) in settings
             is_aside = is_aside or (is_counted and _ABOUT_ENTRY.search(key))
             is_own = is_measured and not (is_aside or is_setting)
             if is_own and not _follows(self.codes(index), found.variables):

@@ -13,7 +13,7 @@ from ...arrays import Array
 from ...data.summaries import GENOTYPE_CODES
 from ...wording import listed
 from ..cells import Cells
-from . import vocabulary as words
+from . import vocabulary
 from .column_likeness import Columns, is_too_narrow_for_species
 from .feature_names import lists_features, name_quantities, named_kind, names_places
 
@@ -68,10 +68,12 @@ def lift_descriptions(cells: Cells, *, is_turned: bool) -> None:
         return
 
     def describes(title: str) -> bool:
-        key = words.key(title)
+        key = vocabulary.key(title)
         # A gene may be called "MAX" or "CA2".
         is_word = title == "pH" or (len(key) > 3 and not title.isupper())
-        is_stated = words.context(key) or words.CLASS.fullmatch(key) or _ABOUT_PLOT.search(title)
+        is_stated = (
+            vocabulary.context(key) or vocabulary.CLASS.fullmatch(key) or _ABOUT_PLOT.search(title)
+        )
         return is_word and bool(is_stated)
 
     names = cells.written[name].text

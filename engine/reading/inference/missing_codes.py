@@ -105,9 +105,8 @@ def _among_ratings(
     levels: dict[int, set[float]] = {}
     zeros = 0
     for index in range(values.shape[1]):
-        if (index in known or -9 <= lows[index] <= highs[index] <= 10) and is_whole(
-            values[:50, index]
-        ):
+        is_short = index in known or -9 <= lows[index] <= highs[index] <= 10
+        if is_short and is_whole(values[:50, index]):
             column = values[:, index]
             its = set(np.unique(column[~np.isnan(column)]).tolist()) - set(known.get(index, ()))
             if its <= set(range(-9, 11)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..cells import Cells
-from . import vocabulary as words
+from . import vocabulary
 from .feature_names import lists_features
 
 # From the best. Normalised intensities are what the programs' makers advise, and counts are
@@ -52,7 +52,7 @@ def best_quantity(cells: Cells, measured: list[int], wanted: Collection[int]) ->
 
 def _split(title: str) -> tuple[list[str], str]:
     """'LFQ intensity WT_1' is the quantity ['lfq', 'intensity'] in the sample 'wt 1'."""
-    tokens = words.key(title).split()
+    tokens = vocabulary.key(title).split()
     if tokens[:1] == ["group"]:
         tokens[0] = "grouped"
     quantity = [token for token in tokens if _WORD.fullmatch(token)]
@@ -63,7 +63,7 @@ def _split(title: str) -> tuple[list[str], str]:
 
 def _is_fact(sample: str) -> bool:
     """'Mean intensity' is a fact about the protein, and no sample's intensity."""
-    return len(sample) > 2 and words.context(sample) in ("tally", "annotation")
+    return len(sample) > 2 and vocabulary.context(sample) in ("tally", "annotation")
 
 
 def _states(quantity: list[str], preferred: str) -> bool:

@@ -9,7 +9,7 @@ from ...arrays import Array, dense, is_sparse
 from ...data.dataset import Role
 from ...wording import listed, unique_names
 from ..cells import Cells, is_whole
-from . import vocabulary as words
+from . import vocabulary
 from .aggregates import aggregate_columns
 from .main_block import beside_block
 from .rival_blocks import best_quantity
@@ -52,7 +52,7 @@ def find_roles(
 def _inferred(cells: Cells, wanted: list[int]) -> tuple[list[Role], dict[int, str]]:
     width = len(cells.titles)
     roles: list[Role] = ["measurement"] * width
-    if words.is_exported_map(cells.titles):
+    if vocabulary.is_exported_map(cells.titles):
         first_axis = width - 1 - cells.titles[::-1].index("dim1")
         for index in range(1, first_axis):
             roles[index] = "label"
@@ -93,10 +93,10 @@ def _inferred(cells: Cells, wanted: list[int]) -> tuple[list[Role], dict[int, st
 
 
 def _paradata(cells: Cells, measured: list[int]) -> list[int]:
-    keys = [words.key(title) for title in cells.titles[:1000]]
-    if not any(map(words.PARADATA.fullmatch, keys[:20])):
+    keys = [vocabulary.key(title) for title in cells.titles[:1000]]
+    if not any(map(vocabulary.PARADATA.fullmatch, keys[:20])):
         return []
-    kinds = words.PARADATA, words.PROGRESS
+    kinds = vocabulary.PARADATA, vocabulary.PROGRESS
     return [j for j in measured if j < len(keys) and any(k.fullmatch(keys[j]) for k in kinds)]
 
 
@@ -118,9 +118,9 @@ def _codes(cells: Cells, measured: list[int], reasons: dict[int, str]) -> list[i
     for index in measured:
         title = cells.titles[index]
         # Gene names and the like are many, and nearly all say nothing.
-        key = words.key(title) if len(measured) < 2000 or index < 20 or index in ends else ""
+        key = vocabulary.key(title) if len(measured) < 2000 or index < 20 or index in ends else ""
         if len(left) < 2 or not (
-            index in ends or index in cells.written or words.TELLING.fullmatch(key)
+            index in ends or index in cells.written or vocabulary.TELLING.fullmatch(key)
         ):
             continue
         left.remove(index)
@@ -157,16 +157,16 @@ def _is_identifier(
         return False
     count, title = len(values), cells.titles[index]
     distinct = count if (np.diff(values) > 0).all() else len(np.unique(values))
-    if words.IDENTIFIER.fullmatch(key) and not re.fullmatch(r".+ (index|key)", key):
+    if vocabulary.IDENTIFIER.fullmatch(key) and not re.fullmatch(r".+ (index|key)", key):
         return True
     # Whole wavelengths and wavenumbers are quantities, where whole gene numbers are names.
-    is_feature = index == 0 and words.FEATURE.fullmatch(key) and not key.startswith("wave")
-    if words.NAME.fullmatch(key) or is_feature:
+    is_feature = index == 0 and vocabulary.FEATURE.fullmatch(key) and not key.startswith("wave")
+    if vocabulary.NAME.fullmatch(key) or is_feature:
         return True
     is_corner = index == 0 and (title == "#" or (not title and any(cells.titles)))
     # "NO" in capitals is nitric oxide.
     if is_corner or (
-        words.UNIT.fullmatch(key) and title != "NO" and (index < 3 or distinct == count)
+        vocabulary.UNIT.fullmatch(key) and title != "NO" and (index < 3 or distinct == count)
     ):
         return is_corner or distinct == count or key not in ("no", "nr", "num", "number")
     if index in cells.written:
@@ -186,16 +186,16 @@ def _is_identifier(
 
 
 def _stated_reason(cells: Cells, key: str, values: Array, others: Collection[int]) -> str | None:
-    if words.TARGET.fullmatch(key):
+    if vocabulary.TARGET.fullmatch(key):
         return _TARGET
-    if words.CLASS.fullmatch(key) and is_whole(values):
+    if vocabulary.CLASS.fullmatch(key) and is_whole(values):
         levels = len(np.unique(values))
         if levels <= max(MOST_CLASSES, len(values) // 10) and levels < len(values):
             return _CLASS_CODES
-    is_dated = words.DATE.fullmatch(key) and not re.search(r"\b(per|a) y", key)
+    is_dated = vocabulary.DATE.fullmatch(key) and not re.search(r"\b(per|a) y", key)
     if is_dated and len(others) > 1 and is_whole(values) and np.nanmin(values) >= 1000:
         return "the numbers are dates"
-    if words.TOTAL.fullmatch(key) and len(others) > 1:
+    if vocabulary.TOTAL.fullmatch(key) and len(others) > 1:
         sums = np.nansum(cells.numbers[:100][:, sorted(others)], axis=1)
         if np.allclose(sums, values[:100], rtol=1e-3):
             return "it is the sum of the other columns"
@@ -231,17 +231,17 @@ def _is_class_code(cells: Cells, index: int, others: list[int]) -> bool:
 
 def _name_column(cells: Cells, texts: list[int], keys: list[int]) -> int | None:
     """The column that best tells the rows apart, if any does."""
-    if words.QIIME.fullmatch(cells.titles[0]):
+    if vocabulary.QIIME.fullmatch(cells.titles[0]):
         return 0
     best: tuple[int, int] | None = None
     for index in sorted([*texts[:20], *keys]):
-        key = words.key(cells.titles[index])
-        is_stated = bool(words.NAME.fullmatch(key) or words.IDENTIFIER.fullmatch(key))
+        key = vocabulary.key(cells.titles[index])
+        is_stated = bool(vocabulary.NAME.fullmatch(key) or vocabulary.IDENTIFIER.fullmatch(key))
         column = cells.text(index, slice(0, None, max(1, len(cells) // 5000)))
         distinct = len(set(column) - {""}) / len(column)
         if distinct < (0.5 if is_stated else 0.8 if index == 0 else 1):
             continue
-        if index and not is_stated and (len(cells) < 5 or words.DATE.fullmatch(key)):
+        if index and not is_stated and (len(cells) < 5 or vocabulary.DATE.fullmatch(key)):
             continue
         is_count = index in keys and bool((np.diff(cells.column(index)) == 1).all())
         # A word says more than a row number, and the first column more than a later one.

@@ -44,6 +44,13 @@ def find_scales(columns: list[WordColumn]) -> dict[WordColumn, Scale]:
     return {column: scales[column] for column in columns if column in scales}
 
 
+def keep_orders(scales: dict[WordColumn, Scale]) -> None:
+    """So that a column which stays a label shows its groups in order."""
+    for column, scale in scales.items():
+        if len(scale.order) > 1 and not len(column.numbers):
+            column.cells.orders.setdefault(column.title, scale.order)
+
+
 def _are_points(numbers: Array) -> bool:
     return is_whole(numbers) and bool(np.abs(numbers).max() <= 10)
 
@@ -69,9 +76,8 @@ def _ranked(columns: list[WordColumn]) -> dict[WordColumn, Scale]:
             pools.append((subject, own, [column]))
     for subject, points, members in pools:
         places = _places(points)
-        if len(places) > 1 and any(
-            its.is_graded and (its.place or len(places) > 2) for its in points
-        ):
+        is_graded = any(its.is_graded and (its.place or len(places) > 2) for its in points)
+        if len(places) > 1 and is_graded:
             for column in members:
                 ranks = {word: places.index(its.place) + 1.0 for word, its in rated[column].items()}
                 is_opinion = subject not in ("amount", "plus") and len(places) > 2
@@ -105,9 +111,8 @@ def _numbered(column: WordColumn) -> Meanings | None:
         re.fullmatch(r"\D{4,}", label) and not between.min() <= ranks[word] <= between.max()
         for word, label in labels.items()
     )
-    is_distinct = len({label.lower() for label in labels.values()}) >= len(
-        {ranks[word] for word in labels}
-    )
+    points = {ranks[word] for word in labels}
+    is_distinct = len({label.lower() for label in labels.values()}) >= len(points)
     return ranks if is_distinct and (is_rated or are_ends) else None
 
 
@@ -162,10 +167,11 @@ def _of_one_subject(
         # "Important" and "interested" only seem to start with a negation.
         if its.subject[:2] in ("in", "im", "ir") and its.subject[2:] in subjects:
             ratings[word] = Rating(-its.place, its.subject[2:], its.is_graded, True)
-        weights[ratings[word].subject] += column.words[word] * bool(its.subject)
+        weights[ratings[word].subject] += column.words[word] if its.subject else 0
     subject = max(weights, key=lambda subject: weights[subject], default="")
     count = column.words.total()
-    if weights.total() - weights[subject] > max(count / 20, count >= 10):
+    most_slips = max(1, count / 20) if count >= 10 else 0
+    if weights.total() - weights[subject] > most_slips:
         return None
     ratings = {word: its for word, its in ratings.items() if its.subject in (subject, "")}
     if subject in ("amount", "frequency", "plus", ""):

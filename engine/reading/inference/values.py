@@ -14,7 +14,7 @@ from . import vocabulary
 from .answers import read_answers
 from .field_codes import read_cover, read_genotypes
 from .missing_codes import missing_codes
-from .scales import find_scales
+from .scales import find_scales, keep_orders
 from .word_columns import WordColumn, row_place
 
 _MOST_PLACES = 3
@@ -45,12 +45,10 @@ def read_words(
     columns = [WordColumn(cells, column.index, column.title) for column in columns]
     cells.notes += read_quantities(cells, columns, asked, decimal)
     labels = [j for j, role in roles.items() if role == "label" and j in cells.written]
-    for column, scale in find_scales([WordColumn(cells, j, titles[j]) for j in labels]).items():
-        if len(scale.order) > 1 and not len(column.numbers):
-            cells.orders.setdefault(column.title, scale.order)
+    keep_orders(find_scales([WordColumn(cells, j, titles[j]) for j in labels]))
 
 
-def read_truths(cells: Cells, reading: Reading, chosen: Mapping[str, Role]) -> Reading:
+def read_lone_answers(cells: Cells, reading: Reading, chosen: Mapping[str, Role]) -> Reading:
     """Even a few columns of answers are measured, if they are all that there is."""
     if "measurement" in reading.roles.values() or is_sparse(cells.numbers):
         return reading

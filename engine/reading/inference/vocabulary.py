@@ -1,46 +1,46 @@
-"""What a column's title says about it."""
+"""What a column's title says about it. The patterns match the title's `key`."""
 
 import re
 import unicodedata
 
-_IDENTIFIERS = (
+IDENTIFIER = re.compile(
     r"(.* )?(id|ids|identifier|index|idx|key|code|barcode|uid|uuid|zip|zipcode|postcode|fips)"
     r"|id .*|(row|sample|subject|patient|case|record|obs|user|item|otu|feature|gene|serial|plot"
     r"|site|releve|station|specimen|customer|participant) ?(id|no|nr|num|number|names?)"
     r"|unnamed 0( \d+)?|index level \d+|rownames?|(s|sl|sr) ?no"
 )
 # These may also count things, so they name rows only where no value comes twice.
-_UNITS = (
+UNIT = re.compile(
     r"no|nr|num|number|row|rows|obs|observation|sample|samples|subject|patient|case|record|site"
     r"|sites|plot|station|specimen|participant|individual|item|respondent"
 )
-_REPEATED = (
+REPEATED = re.compile(
     r"(subject|subj|patient|participant|person|individual|child|animal|mouse|rat|chick|pig|cow|dog"
     r"|tree|plant|plot|site|litter|family|school|judge|assessor|rater)( no| nr| number)?"
 )
-_NAMES = r"(.* )?(name|names|nom|nombre|title|word|words|token)"
-_CLASSES = (
+NAME = re.compile(r"(.* )?(name|names|nom|nombre|title|word|words|token)")
+CLASS = re.compile(
     r"(.* )?(class|classes|label|labels|target|group|cluster|category|type)"
     r"|(class|cluster|group) (no|nr|number)|species|variety|cultivar|outcome|diagnosis|digit"
     r"|treatment|condition|batch|block|replicate|rep|region|sex|gender|fold|leiden|louvain"
     r"|classe|clase|klasse|groupe|gruppe|grupo"
 )
-_TARGETS = r"class|label|target"
-_DATES = r"(.* )?(year|yr|date|timestamp)|jahr|annee|datum"
-_FEATURES = (
+TARGET = re.compile(r"class|label|target")
+DATE = re.compile(r"(.* )?(year|yr|date|timestamp)|jahr|annee|datum")
+FEATURE = re.compile(
     r"(otu|asv|zotu|gene|genes|probe|probeset|feature|taxon|taxa|taxonomy|transcript|protein"
     r"|metabolite|variable|wavelength|wavenumber|clade)( ?(id|ids|name|symbol))?|id ref"
 )
-_TOTALS = (
+TOTAL = re.compile(
     r"((grand|column|col|row) )?(totals?|sums?)"
     r"|gesamt|summe|somme|totale|totaal|suma|итого|合计|合計"
 )
-_SUMMARIES = (
+SUMMARY = re.compile(
     r"(overall |grand )?(mean|average)s?|avg|median|min(imum)?|max(imum)?|all|overall"
     r"|s ?d|std|stdev|(st|std|standard) (dev|deviation)|mittelwert|moyenne"
 )
 # These also name countries and elements, so they need more proof.
-_STATISTICS = r"n|count|range|s ?e|sem|cv|var(iance)?|(st|std|standard) (err|error)"
+STATISTIC = re.compile(r"n|count|range|s ?e|sem|cv|var(iance)?|(st|std|standard) (err|error)")
 # What describes a sample or a gene, where a block of like columns stands beside it.
 _PLACES = (
     r"x|y|z|[xy] ?(coord\w*|pos\w*)|(coord\w*|pos|utm) ?[xyen]|(decimal )?(lat|latitude|lon|long"
@@ -107,19 +107,25 @@ _STATED = {
     ),
 }
 # How a record came about, which is no measurement even where there is no block.
-_PARADATA = (
+PARADATA = re.compile(
     r"duration in seconds|location (latitude|longitude|accuracy)|ip ?address|recorded date|num otus"
     r"|.*\b(first click|last click|page submit|click count)|q recaptcha score|q relevant id.*"
 )
+OCCASION = re.compile(r"day|week|month|visit|time ?(point)?|session|wave|period|occasion")
 DESIGN = re.compile(rf"\b({_DESIGN})s?(id|code|name|no)?\d*\b")  # anywhere in a title
-PARADATA = re.compile(_PARADATA)
 PROGRESS = re.compile("progress|finished|status")  # paradata too, where there is other
 REST = re.compile(
     r"others?\b|rest\b|un(assigned|classified|known|identified)|control|pool|blank|qc"
 )
-LINEAGE = re.compile(
-    r"(^|[;|.])\s?([dkpcofgs]|D_\d)__|\w;.*\w;\s?\w|^(Bacteria|Archaea)[;|]"
-)  # a title
+# Any title that may mark a column as no measurement.
+TELLING = re.compile("|".join(its.pattern for its in (IDENTIFIER, UNIT, NAME, CLASS, DATE, TOTAL)))
+_TITLE = re.compile(
+    "|".join(its.pattern for its in (IDENTIFIER, UNIT, NAME, FEATURE, TARGET))
+    + "|labels|group|species|country"
+)
+# These two match a title as it is written.
+QIIME = re.compile(r"#\s*(otu|feature|asv)[ _-]?id", re.IGNORECASE)
+LINEAGE = re.compile(r"(^|[;|.])\s?([dkpcofgs]|D_\d)__|\w;.*\w;\s?\w|^(Bacteria|Archaea)[;|]")
 
 
 def key(title: str) -> str:
@@ -127,25 +133,6 @@ def key(title: str) -> str:
     if not title.isascii():
         title = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title))
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title))).lower()
-
-
-IDENTIFIER = re.compile(_IDENTIFIERS)
-UNIT = re.compile(_UNITS)
-REPEATED = re.compile(_REPEATED)
-OCCASION = re.compile(r"day|week|month|visit|time ?(point)?|session|wave|period|occasion")
-NAME = re.compile(_NAMES)
-CLASS = re.compile(_CLASSES)
-TARGET = re.compile(_TARGETS)
-DATE = re.compile(_DATES)
-FEATURE = re.compile(_FEATURES)
-TOTAL = re.compile(_TOTALS)
-SUMMARY = re.compile(_SUMMARIES)
-STATISTIC = re.compile(_STATISTICS)
-QIIME = re.compile(r"#\s*(otu|feature|asv)[ _-]?id", re.IGNORECASE)  # a title, not its key
-TELLING = re.compile("|".join([_IDENTIFIERS, _UNITS, _NAMES, _CLASSES, _DATES, _TOTALS]))
-_TITLE = re.compile(
-    "|".join([_IDENTIFIERS, _UNITS, _NAMES, _FEATURES, _TARGETS, "labels|group|species|country"])
-)
 
 
 def is_title(cell: str) -> bool:

@@ -59,8 +59,6 @@ def row_place(cells: Cells, row: int, name: int | None = None) -> str:
         [called] = cells.text(name or 0, slice(row, row + 1))
     else:
         called = ""
-    return (
-        f'"{called[:40]}", {cells.place(row)}'
-        if called not in ("", str(row + 1))
-        else cells.place(row)
-    )
+    if called in ("", str(row + 1)):
+        return cells.place(row)
+    return f'"{called[:40]}", {cells.place(row)}'
