@@ -10,7 +10,7 @@ from ..data.matrices import checked_distances, from_similarities
 from ..wording import counted, readable
 from .cells import Cells
 from .inference.label_values import labels_of
-from .inference.matrix_content import holds_similarities, telling_side
+from .inference.matrix_content import Side, holds_similarities, telling_side, unmarked_side
 from .inference.square import Square
 from .inference.values import stray_words
 from .options import Options
@@ -23,7 +23,7 @@ def as_matrix(cells: Cells, square: Square, options: Options, reading: Reading) 
     notes += stray_words(cells, reading)
     is_stated = bool(options.kind or options.similarity)
     is_alike = options.kind != "distances" if is_stated else square.is_alike
-    if not square.is_listed and (side := telling_side(matrix, is_alike=bool(is_alike))):
+    if side := _side_to_use(cells, square, is_alike=bool(is_alike)):
         is_lower = (side == "lower") != bool(options.transpose)
         notes.append(_on_triangles(matrix, names, is_lower, options))
         matrix = np.where(np.tri(size, dtype=bool), matrix if is_lower else matrix.T, np.nan)
@@ -40,6 +40,14 @@ def as_matrix(cells: Cells, square: Square, options: Options, reading: Reading) 
         repairs += _joined_groups(matrix)
     labels = labels_of(cells, reading) if size == len(cells) else {}
     return Dataset("distances", matrix, names, names, labels, notes + repairs, reading=reading)
+
+
+def _side_to_use(cells: Cells, square: Square, *, is_alike: bool) -> Side | None:
+    if square.is_listed:
+        return None
+    columns = [j for j, role in enumerate(square.roles) if role == "measurement"]
+    side = unmarked_side(cells, columns) if len(columns) == len(cells) else None
+    return side or telling_side(square.matrix, is_alike=is_alike)
 
 
 def _on_triangles(matrix: Array, names: list[str], is_lower: bool, options: Options) -> str:

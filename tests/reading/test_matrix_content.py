@@ -55,6 +55,30 @@ def test_the_triangle_of_distances_is_used(other, diagonal, is_below):
     assert_allclose(load_text(square(*sides, diagonal)).distances, FST)
 
 
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "NS <0.001 <0.001 NS NS <0.001",
+        "NS 0.031 0.012 ns 0.044 0.02",
+        "0.6 0.002 0.01 0.3 0.04 0.9",
+    ],
+)
+@pytest.mark.parametrize("is_below", [True, False])
+def test_four_objects_beside_their_tests(tests, is_below):
+    distances = squareform([0.021, 0.058, 0.049, 0.039, 0.043, 0.014])
+    cells, upper = distances.astype(str), np.triu_indices(4, 1)
+    cells[upper] = tests.split()
+    rows = [[name, *row] for name, row in zip("ABCD", cells if is_below else cells.T, strict=True)]
+    assert_allclose(load_text(text(rows, ["", *"ABCD"])).distances, distances)
+
+
+def test_squared_distances_below_their_identities():
+    squares = squareform(pdist([[0], [1], [3], [7]], "sqeuclidean")) / 250
+    both = np.where(np.tri(4, dtype=bool), squares, np.exp(-squares).round(4))
+    rows = [[name, *row] for name, row in zip("ABCD", both, strict=True)]
+    assert_allclose(load_text(text(rows, ["", *"ABCD"])).distances, squares)
+
+
 def test_two_kinds_of_triangle_without_names():
     assert_allclose(load_text(square(FST, OTHER["p-values"], names=False)).distances, FST)
 

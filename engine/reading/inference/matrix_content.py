@@ -1,13 +1,17 @@
 """What a matrix holds: distances, similarities, or a different thing in each triangle."""
 
+import re
 from typing import Literal
 
 import numpy as np
 
-from ...arrays import Array
-from .square import sampled
+from ...arrays import Array, dense
+from ..cells import Cells
+from .square import SAMPLE, sampled
 
 Side = Literal["lower", "upper"]
+
+_SIGNIFICANCE = re.compile(r"\*+|n\.?s\.?|sig\.?", re.IGNORECASE)
 
 
 def holds_similarities(matrix: Array) -> tuple[bool, list[str]]:
@@ -26,13 +30,7 @@ def holds_similarities(matrix: Array) -> tuple[bool, list[str]]:
     if size < 6 or np.ptp(known) == 0:
         return False, []
     trend = _trend(part)
-    part = np.nan_to_num(part, nan=float(np.median(known)))
-    np.fill_diagonal(part, 0)
-    part /= np.abs(known).max()
-    broken = (part[:, :, None] > (part[:, None] + part) * (1 + 1e-6)).sum() / (
-        size * (size - 1) * (size - 2) / 3
-    )
-    if (broken > 0.2 and trend < -0.2) or (size >= 10 and trend < -0.6):
+    if (trend < -0.2 and _broken_triangles(part) > 0.2) or (size >= 10 and trend < -0.6):
         return True, [
             "The diagonal is empty or zero, as for distances, but the pairs with large entries "
             "are the ones that relate alike to all others. If they are distances, set the kind."
@@ -59,8 +57,38 @@ def _trend(part: Array) -> float:
     return _correlation(gaps.sum(axis=2)[pairs], ranks[pairs])
 
 
+def _broken_triangles(part: Array) -> float:
+    """The share of the triples of objects that break the triangle inequality."""
+    size, known = len(part), part[~np.isnan(part)]
+    part = np.nan_to_num(part, nan=float(np.median(known))) / np.abs(known).max()
+    np.fill_diagonal(part, 0)
+    is_too_long = part[:, :, None] > (part[:, None] + part) * (1 + 1e-6)
+    return is_too_long.sum() / (size * (size - 1) * (size - 2) / 3)
+
+
 def _correlation(one: Array, other: Array) -> float:
     return float(np.corrcoef(one, other)[0, 1]) if np.ptp(one) and np.ptp(other) else 0.0
+
+
+def unmarked_side(cells: Cells, columns: list[int]) -> Side | None:
+    """The triangle to use, if only the other is written as tests are: "NS", stars or "<0.001"."""
+    size = min(len(columns), SAMPLE)
+    text = np.full((size, size), "", object)
+    for place, index in enumerate(columns[:size]):
+        if index in cells.written:
+            text[:, place] = cells.written[index].text[:size]
+
+    def holds_tests(side: Array) -> bool:
+        # A distance may be under a limit too, but most are not.
+        limits = sum(cell.startswith("<") for cell in side)
+        return 2 * limits > len(side) or any(map(_SIGNIFICANCE.fullmatch, side))
+
+    below = np.tri(size, k=-1, dtype=bool)
+    is_lower, is_upper = holds_tests(text[below]), holds_tests(text.T[below])
+    numbers = dense(cells.numbers[:size, columns[:size]])
+    if is_lower == is_upper or not np.nan_to_num(numbers * numbers.T)[below].any():
+        return None
+    return "upper" if is_lower else "lower"
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -105,13 +133,19 @@ def telling_side(matrix: Array, *, is_alike: bool) -> Side | None:
             and np.median(upper) > 4 * np.median(lower)
         )
         return "upper" if is_error or lower.min() > 1 >= upper.max() else "lower"
-    sign = -1 if is_alike or np.nanmedian(np.nan_to_num(part.diagonal())) > large else 1
+    is_alike = is_alike or bool(np.median(np.nan_to_num(part.diagonal())) > large)
+    # Entries of about one size, such as identities, obey the triangle inequality in any case.
+    are_spread = all(its.max() > 2 * its.min() for its in (lower, upper))
 
     def merit(side: Array, values: Array) -> float:
         mirrored = np.where(below, side, side.T)
         np.fill_diagonal(mirrored, np.nan)
         # P-values pile up at the least that the permutations allow, and sample sizes are whole.
         piled = float((values == values.min()).mean())
-        return sign * _trend(mirrored) * (len(part) > 4) - 2 * piled - bool((values % 1 == 0).all())
+        penalty = 2 * piled + (1 if (values % 1 == 0).all() else 0)
+        trend = _trend(mirrored) if len(part) > 4 else 0
+        if are_spread and not is_alike:
+            penalty += _broken_triangles(mirrored)
+        return (-trend if is_alike else trend) - penalty
 
     return "upper" if merit(part.T, upper) > merit(part, lower) + 0.4 else "lower"
