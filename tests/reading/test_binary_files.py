@@ -1,7 +1,9 @@
+import base64
 import json
 import subprocess
 import sys
 import zipfile
+from datetime import date, time
 
 import h5py
 import numpy as np
@@ -57,6 +59,7 @@ def anndata_file(path):
 def zipped(path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("folder/table.csv", FRAME.write_csv())
+        archive.writestr("folder/README.txt", "Some words about the table. " * 100)
 
 
 def as_json(document):
@@ -108,6 +111,28 @@ def test_sheets_arrays_and_their_labels(tmp_path):
     assert (data.values.shape, data.labels) == ((8, 2), {"y": ["0", "1"] * 4})
     anndata_file(path := tmp_path / "a.h5ad")
     assert load(path).labels == {"kind": ["", "T"] * 4}
+
+
+def test_a_sheet_s_dates_and_times_of_day(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["day", "hour", "a", "b", "c"])
+        for row, values in enumerate(X, 1):
+            sheet.write(row, 0, date(2020, 1, 2), book.add_format({"num_format": "yyyy-mm-dd"}))
+            sheet.write(row, 1, time(9, 30), book.add_format({"num_format": "hh:mm"}))
+            sheet.write_row(row, 2, values)
+    assert load(path).labels == {"day": ["2020-01-02"] * 8, "hour": ["09:30:00"] * 8}
+
+
+def test_an_empty_category_in_feather_is_not_called_damage(write):
+    # What pyarrow writes for pandas' Categorical(["a", None]), gzipped.
+    content = base64.b64decode(
+        "H4sIAAAAAAACA3WPzQ3CMAyFX1L3RyiHHirUA6NwYACW4MQqHBmDIdjNPCdpk0bClevGfi/+qqr6BjDD4oSAAT0m"
+        "fjGcQFi+1Fh1zCVqVyoGjFTP7CSv6212Y16YghTmeTInPta1d4jnwBzj2WRpKruPK/WT9yF6lkwWoh9eMkuKRJzu"
+        "3/5lpVLy5J77DiU6/I+pqbXPNee6/6j4Xwf+85G/E/IV/pb3mme+ut83u2q+duYb3c6rhc/qDzlu+CkAAgAA"
+    )
+    with pytest.raises(LowdimError, match="as Parquet"):
+        load(write(content))
 
 
 def test_sparse_stays_sparse(tmp_path, write):

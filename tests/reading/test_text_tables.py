@@ -102,6 +102,7 @@ def test_encodings(encoding, word, write):
         ("#1.2\n2\t2\nName\tDescription\tu\tv\ng1\tna\t1.5\t2\ng2\tna\t3\t4\n", ["u", "v"]),
         ("5\n7\n2\n9\n", ["column 1"]),
         ("x\n1.5\n2.5\n", ["x"]),
+        ("id,a,b\n#1,1.5,2\n#2,2.5,7\n#3,4,1\n", ["a", "b"]),
         ("a,a,b\n1,2,3\n4,5,7\n", ["a", "a (2)", "b"]),
         (",L,,R,\nid,m,s,m,s\nu,1,2,3,4\nv,5,6,7,9\n", ["L m", "L s", "R m", "R s"]),
         (

@@ -27,6 +27,7 @@ SUFFIXES = (*_TEXT.split(), *_BINARY.split(), *_MORE.split(), *PACKED)
 
 _HIDDEN = re.compile(r"^__MACOSX|(^|/)\.|/$")
 OF_THREE = re.compile(r"(?i)(\.mtx|(barcodes|features|genes)\.(tsv|txt))(\.gz)?$")
+_PROSE = re.compile(r"(?i)(^|/)(read_?me|licen[cs]e)[^/]*$")
 _MOST_FILES = 20_000  # looked at in a folder, which may be someone's whole disk
 
 _HDF5 = b"\x89HDF\r\n\x1a\n"
@@ -162,7 +163,7 @@ def _read_members(sizes: dict[str, int], opener: Callable[[str], Any], options: 
             remedy="Save the data as CSV, and open that.",
         )
     require_choice("sheet", options.sheet, tables)
-    name = options.sheet or max(tables, key=lambda table: sizes[table])
+    name = options.sheet or max(tables, key=lambda key: (not _PROSE.search(key), sizes[key]))
     if re.search(r"(?i)\.(zip|tgz|tar(\.\w+)?)$", name):
         raise LowdimError(f'"{name}" is an archive inside an archive.', remedy="Unpack it first.")
     cells = _read(member(name), Path(name).suffix.lower(), replace(options, sheet=None))

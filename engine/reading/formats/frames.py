@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from ...data.images import Images
+from ...errors import LowdimError
 from ...runtime.memory import require_memory
 from ...runtime.polars import pl
 from ...runtime.progress import report
@@ -36,8 +37,17 @@ def read_arrow(stream: IO[bytes], options: Options) -> Cells:
     schema = content[: 16 + int.from_bytes(content[12:16] if is_file else content[4:8], "little")]
     _, start, rest = schema.partition(b'{"index_columns":')
     noted = (start + rest.partition(b"\0")[0]).decode(errors="replace")
-    scan = pl.scan_ipc(content) if is_file else pl.read_ipc_stream(content).lazy()
-    return _read(scan, noted, options)
+    try:
+        scan = pl.scan_ipc(content) if is_file else pl.read_ipc_stream(content).lazy()
+        return _read(scan, noted, options)
+    except pl.exceptions.ComputeError as error:
+        # pandas leaves -1 under an empty category. Arrow allows that, but polars does not.
+        if "but -1 does not" not in str(error):
+            raise
+        raise LowdimError(
+            "A column of categories has empty cells, which cannot be read from a Feather file.",
+            remedy="Save the table as Parquet or CSV.",
+        ) from error
 
 
 def _content(stream: IO[bytes]) -> bytes:

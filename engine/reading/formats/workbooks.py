@@ -106,7 +106,9 @@ def _exact(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
         report("Reading the sheet")
         shown = text.cast(pl.Float64, strict=False)
         is_cut = (shown != number).fill_null(False)
-        column = number.cast(pl.String).zip_with(is_cut, text).str.strip_suffix(" 00:00:00")
+        column = number.cast(pl.String).zip_with(is_cut, text)
+        # The library gives a time of day a date, and a date a time.
+        column = column.str.strip_prefix("1899-12-31 ").str.strip_suffix(" 00:00:00")
         columns.append(column.alias(text.name).fill_null(""))
     return pl.DataFrame(columns)
 

@@ -75,7 +75,9 @@ class _Profile:
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
-        plain = [row for row in rows if not row.is_comment] or rows
+        plain = [row for row in rows if not row.is_comment]
+        if not plain or (plain == rows[:1] and len(rows) > 2):  # The rows may be "#1", "#2" ...
+            plain = rows
         counting = [row for row in plain if any(map(is_number, row.cells[:SEEN]))] or plain
         self.typical = counting[len(counting) // 3 :][:60]
         lengths = Counter(len(row.cells) for row in self.typical)
