@@ -21,7 +21,7 @@ from .inference.long_lists import LongList, find_list
 from .inference.main_block import lift_descriptions
 from .inference.matrix_shape import find_square
 from .inference.roles import distinct_titles, find_roles
-from .inference.values import measured_values, read_lone_answers, read_words
+from .inference.values import empty_label_codes, measured_values, read_lone_answers, read_words
 from .matrix import as_matrix
 from .options import Options
 from .orientation import as_table
@@ -81,6 +81,8 @@ def assemble(cells: Cells, options: Options, path: Path | None) -> Dataset:
         preview=_preview(cells),
         row_shape=cells.row_shape,
     )
+    if not vocabulary.is_exported_map(cells.titles):
+        cells.notes += empty_label_codes(cells, reading.roles, kept=chosen)
     if square:
         data = as_matrix(cells, square, options, reading)
     elif long:

@@ -4,13 +4,15 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..data.dataset import Dataset, numbered
+from ..data.dataset import Dataset, Role, numbered
 from ..errors import LowdimError
 from ..wording import counted, listed
 from .cells import Cells
+from .inference import vocabulary
 from .inference.feature_names import own_parts
 from .inference.label_values import label_values
 from .inference.roles import distinct_titles, find_roles
+from .inference.values import empty_label_codes, read_label_words
 
 
 def joined(data: Dataset, cells: Cells, source: str) -> Dataset:
@@ -38,15 +40,24 @@ def joined(data: Dataset, cells: Cells, source: str) -> Dataset:
             remedy="Add a column with a group or a value for each row.",
             parameter="labels",
         )
-    labels = dict(data.labels)
+    roles: dict[str, Role] = dict.fromkeys(titles, "name")
+    roles |= dict.fromkeys((titles[j] for j in columns), "label")
+    if not vocabulary.is_exported_map(cells.titles):
+        notes += read_label_words(cells, roles) + empty_label_codes(cells, roles)
+    labels, orders = dict(data.labels), dict(data.orders)
     for index in columns:
         if not cells.is_empty(index):
             values = label_values(cells, index)
             none: Any = "" if isinstance(values[0], str) else float("nan")
             title = titles[index] + (f" ({source})" if titles[index] in data.labels else "")
             labels[title] = [none if row is None else values[row] for row in rows]
+            if titles[index] in cells.orders and isinstance(values[0], str):
+                orders[title] = cells.orders[titles[index]]
     own_columns = names if data.kind == "distances" else data.columns
-    return replace(data, names=names, columns=own_columns, labels=labels, notes=data.notes + notes)
+    notes = data.notes + notes
+    return replace(
+        data, names=names, columns=own_columns, labels=labels, orders=orders, notes=notes
+    )
 
 
 def _key_column(names: list[str], cells: Cells, is_named: bool) -> int | None:
@@ -61,7 +72,11 @@ def _key_column(names: list[str], cells: Cells, is_named: bool) -> int | None:
         candidates = [0] if is_key and "0" not in cells.text(0) else []
     else:
         return None
-    hits = {j: len(wanted & set(map(_loose, cells.text(j)))) for j in candidates}
+    hits: dict[int, int] = {}
+    for index in candidates:
+        hits[index] = len(wanted & set(map(_loose, cells.text(index))))
+        if hits[index] == len(wanted):
+            break
     best = max(hits, key=lambda j: hits[j], default=None)
     if best is None or not hits[best]:
         return None
@@ -72,7 +87,9 @@ def _key_column(names: list[str], cells: Cells, is_named: bool) -> int | None:
 
 
 def _loose(name: str) -> str:
-    return " ".join(name.casefold().split())
+    """Without what often differs between two files. A spreadsheet makes 7 of "007"."""
+    name = " ".join(name.casefold().split())
+    return (name.lstrip("0") or "0") if name.isdecimal() else name
 
 
 def _by_name(names: list[str], keys: list[str], source: str) -> tuple[list[int | None], list[str]]:

@@ -19,6 +19,8 @@ MISSING = NOT_DETECTED | frozenset(
 )
 # What is missing in most columns, and a value in some. Its text is kept until that is known.
 MAYBE_MISSING = NOT_DETECTED | {"none", "nil"}
+CURRENCY = "[$€£¥₹₩₽₺₪]"
+CURRENCY_CODE = r"(?:EUR|USD|GBP|CHF|JPY|CNY|INR|AUD|BRL|SEK|NOK|DKK|PLN)(?= )|[A-Z]{1,2}\$"
 _FLAGGED_GAP = r"^: ?@?[a-zA-Z]{1,3}$"  # as Eurostat writes ": c" for confidential
 UNDER_LIMIT = re.compile(
     r"(<|b|below )\s?\.?(l\.?o\.?[dqr]|l?loq|[mi]?d\.?l|[mr]?rl|[lp]?ql|l[dq])\.?"
@@ -34,9 +36,9 @@ _UNTELLING = re.compile(
 )
 
 _NUMERAL = re.compile(
-    r"\(?[-+−]?[$€£¥]?\s?[-+−]?"
+    rf"\(?[-+−]?{CURRENCY}?\s?[-+−]?"
     r"(?:(?:\d{1,3}(?:[,.'’\s]\d{3})+|\d+)(?:[.,．]\d*)?|[.,]\d+)(?:[ed][-+−]?\d+)?"
-    r"\s?[%$€£]?[-)]?(?:[*†]{1,3}| ?± ?[\d.,]+)?|[-+]?inf(?:inity)?",
+    rf"\s?(?:%|{CURRENCY})?[-)]?(?:[*†]{{1,3}}| ?± ?[\d.,]+)?|[-+]?inf(?:inity)?",
     re.IGNORECASE,
 )
 _WITH_COMMA = r"^[-+]?([1-9]\d{0,2}(\.\d{3})+(,\d*)?|\d*,\d+([eE][-+]?\d+)?)$"
@@ -97,7 +99,7 @@ def _bare(cells: pl.Series) -> pl.Series:
     cells = cleaned(cells).str.normalize("NFKC").str.replace_all("[−–]", "-")
     cells = cells.str.replace(r"([*†]+| ?± ?[\d.,]+)$", "")  # significance, or an error
     cells = cells.str.replace(r"^\((.*\d.*)\)$|^([\d.,]*\d)-$", "-$1$2")  # as accountants write
-    cells = cells.str.replace(r"^([-+]?)[$€£¥] ?", "$1").str.replace(r" ?[%$€£]$", "")
+    cells = cells.str.replace(rf"^([-+]?){CURRENCY} ?", "$1").str.replace(rf" ?(%|{CURRENCY})$", "")
     cells = cells.str.replace(r"^([-+]?\d*\.\d*)[dD]([-+]?\d+)$", "${1}e$2")
     grouped = cells.str.contains(r"^[-+]?\d{1,3}([ '’]\d{3})+([.,]\d*)?$")
     return cells.str.replace_all("[ '’]", "").zip_with(grouped, cells)

@@ -49,3 +49,19 @@ def test_real_metadata(real_files):
     assert set(mite.labels["Shrub"]) == {"None", "Few", "Many"}
     vectors = load(real_files / "vecs.tsv", labels=real_files / "vecs_meta.tsv")
     assert vectors.names[:2] == ["ALL PURPOSE GIFT CARDS", "ANALGESICS"]
+
+
+def test_a_spreadsheet_may_have_dropped_the_zeros_of_the_names(write):
+    data = load_text("id,a,b\n004,1.5,2\n003,2.5,7\n002,4,1\n001,3,3\n")
+    joined = join_labels(data, write("id,site\n1,w\n2,x\n3,y\n4,z\n"))
+    assert joined.labels == {"site": ["z", "y", "x", "w"]}
+
+
+def test_joined_cells_are_read_as_the_data_s_own_are(write):
+    data = load_text("id,a,b\nA,1.5,2\nB,2.5,7\nC,4,1\nD,3,3\n")
+    lines = ["id,lead,pH,grazing,dose", "A,<0.5,-999,high,10 mg", "B,1.5,7.1,low,2.5 mg"]
+    lines += ["C,2,6.5,medium,10 mg", "D,4,7.7,low,2.5 mg"]
+    joined = join_labels(data, write("\n".join(lines)))
+    assert joined.labels["lead"] == [0.25, 1.5, 2, 4]
+    assert joined.labels["pH"] == pytest.approx([float("nan"), 7.1, 6.5, 7.7], nan_ok=True)
+    assert joined.orders == {"grazing": ["low", "medium", "high"], "dose": ["2.5 mg", "10 mg"]}

@@ -53,6 +53,10 @@ def beside_reals(cells, **options):
         ("3 stars|1 star|3 stars|2 stars|1 star|2 stars", [3, 1, 3, 2, 1, 2]),
         ("21.5°C|19 °C|-3 °C|4°C", [21.5, 19, -3, 4]),
         ("54 m2|61 m2|120 m2|33 m2", [54, 61, 120, 33]),
+        ("EUR 4.20|EUR 3.50|EUR 1,200.50|EUR 12", [4.2, 3.5, 1200.5, 12]),
+        ("USD 4|USD 9|USD 7|EUR 5|USD 30|USD 12", [4, 9, 7, nan, 30, 12]),
+        ("R$ 4.20|R$ 3.50|R$7|R$ 12", [4.2, 3.5, 7, 12]),
+        ("₹420|₹1,200.50|35 ₹|₹77", [420, 1200.5, 35, 77]),
         ("1.2k|950|3M|12", [1200, 950, 3e6, 12]),
         ("10+ years|< 1 year|1 year|3 years", [10, 0.5, 1, 3]),
         ("ND (0.5)|<0.5*|ND<0.2|3", [0.25, 0.25, 0.1, 3]),
@@ -79,6 +83,7 @@ def test_what_a_column_means(cells, expected):
     [
         "1A|2A|3A|4A",
         "1a|1b|2a|2b",
+        "EUR1|EUR7|EUR3|EUR4",
         "12 High St|4 High St|9 High St|31 High St",
         "12 Main|4 Main|9 Main|31 Main",
         "1st|2nd|3rd|4th",
@@ -107,6 +112,25 @@ def test_names_and_groups_stay_text(cells):
 def test_decimal_commas_in_limits_and_units():
     columns = {"a": ["< 0,33", "1,5", "2,25"], "b": ["1.200 g", "950,5 g", "2 kg"]}
     assert_allclose(read(columns, ";").values, [[0.165, 1200], [1.5, 950.5], [2.25, 2000]])
+
+
+@pytest.mark.parametrize(("prefix", "share"), [("EUR ", 1), ("<", 0.5)])
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_decimal_commas_with_no_plain_number_separate_nothing(prefix, share, separator):
+    columns = reals(9)
+    written = {t: [f"{prefix}{v}".replace(".", ",") for v in its] for t, its in columns.items()}
+    assert_allclose(read(written, separator).values.T, share * np.array(list(columns.values())))
+
+
+def test_a_code_is_empty_in_a_label_that_is_a_quantity():
+    counts = np.random.default_rng(0).poisson(0.7, (12, 20))
+    species = {f"sp{j}": column for j, column in enumerate(counts)}
+    depths = np.linspace(1.5, 40, 20).round(1)
+    columns = {"depth": np.where(np.arange(20) == 3, -999, depths), "group": [1, 2, 3, 999] * 5}
+    data = read(columns | species)
+    assert_array_equal(data.labels["depth"], np.where(np.arange(20) == 3, nan, depths))
+    assert data.labels["group"][3] == "999" and '"-999" in "s3"' in " ".join(data.notes)
+    assert read(columns | species, roles={"depth": "label"}).labels["depth"][3] == -999
 
 
 @pytest.mark.parametrize("first", ["<0.5", "BDL", "12 e", ": c"])

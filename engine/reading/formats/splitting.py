@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...errors import LowdimError
-from ..numerals import is_number, is_word
+from ..numerals import CURRENCY_CODE, is_number, is_word
 from ..raw_rows import COMMENT, Row, is_staircase
 from .source import split_lines
 
 SPACE = " "  # any run of spaces and tabs
 NONE = "\x1f"  # a single column: this control character stands in no text
+_BEFORE_NUMBER = re.compile(rf"^(?:[<>≤≥]|{CURRENCY_CODE})")
 _TOKEN = re.compile(r'"((?:[^"\\]|\\.|"")*)"(?![^ \t])|([^ \t]+)')
 
 
@@ -155,7 +156,9 @@ def _regularity(rows: list[Row]) -> float:
 def _numeric(rows: list[Row]) -> float:
     """The share of the text that stands in cells which are numbers."""
     cells = [cell for row in rows for cell in row.cells[:100]]
-    return sum(len(c) + 1 for c in cells if is_number(c)) / sum(len(c) + 1 for c in cells)
+    # Otherwise "<0,5" would count for the comma alone, which makes a number of its 5.
+    numbers = [cell for cell in cells if is_number(_BEFORE_NUMBER.sub("", cell))]
+    return sum(len(cell) + 1 for cell in numbers) / sum(len(cell) + 1 for cell in cells)
 
 
 def _hides_spaced_numbers(rows: list[Row], spaced: list[Row], mark: str) -> bool:

@@ -25,10 +25,13 @@ def labels_of(cells: Cells, reading: Reading) -> dict[str, list[Any]]:
     return cells.labels | own
 
 
+def is_quantity(cells: Cells, index: int) -> bool:
+    return not (cells.is_text(index) or _are_codes(cells.column(index), cells.titles[index]))
+
+
 def label_values(cells: Cells, index: int) -> list[Any]:
-    values = cells.column(index)
-    if not (cells.is_text(index) or _are_codes(values, cells.titles[index])):
-        return _quantities(values)
+    if is_quantity(cells, index):
+        return _quantities(cells.column(index))
     text = cells.text(index)
     return ["" if cell in _NO_GROUP else cell for cell in text] if _NO_GROUP & set(text) else text
 

@@ -10,12 +10,21 @@ import numpy as np
 
 from ...wording import counted, listed
 from ..cells import Cells, is_whole, spelled
-from ..numerals import NOT_DETECTED, UNDER_LIMIT, decimal_marks, parse, strings
+from ..numerals import (
+    CURRENCY,
+    CURRENCY_CODE,
+    NOT_DETECTED,
+    UNDER_LIMIT,
+    decimal_marks,
+    parse,
+    strings,
+)
 from .word_columns import Meanings, WordColumn, row_place
 
 _QUANTITY = re.compile(
     r"(?P<sign>[<>]=?|[≤≥~≈]|ND ?[(<]<?|LT)?\s*"
-    r"(?P<numeral>[-+−]?[$€£¥]?(?:(?:\d{1,3}(?:[,.'’ ]\d{3})+|\d+)(?:[.,]\d+)?|[.,]\d+)"
+    rf"(?:(?P<currency>{CURRENCY_CODE}) ?)?(?P<numeral>[-+−]?{CURRENCY}?"
+    r"(?:(?:\d{1,3}(?:[,.'’ ]\d{3})+|\d+)(?:[.,]\d+)?|[.,]\d+)"
     r"(?:[eE][-+]?\d+)?)(?:\s?±\s?[\d.,]+)?(?P<plus>\+?)(?P<space>\s*)"
     r"[(\[]?(?P<suffix>(?:[^\W\d_]|[%‰°@/])"
     r"(?:[^\W\d_]|[ /°·.^]|(?<! )-?[123](?!\d)|(?<=/)100){0,14})?[)\]]?\**"
@@ -67,7 +76,12 @@ class _Reading:
 
 
 def read_quantities(
-    cells: Cells, columns: list[WordColumn], asked: Collection[str], decimal: str | None
+    cells: Cells,
+    columns: list[WordColumn],
+    asked: Collection[str],
+    decimal: str | None,
+    *,
+    are_labels: bool = False,
 ) -> list[str]:
     """Put in the numbers, and return notes. The `asked` titles were made measurements."""
     found = _parsed([column for column in columns if _is_promising(column)], decimal)
@@ -75,7 +89,7 @@ def read_quantities(
     readings = [_reading(column, its, has_flags) for column, its in found.items()]
     readings = [r for r in readings if r.column.title in asked or _is_quantity(r)]
     groups = [r for r in readings if r.column.title not in asked and _names_groups(r)]
-    if len(groups) < len(readings) or _has_other_numbers(cells, groups):
+    if are_labels or len(groups) < len(readings) or _has_other_numbers(cells, groups):
         for reading in groups:
             plain = np.unique(reading.column.numbers)
             sizes = reading.meanings | dict(zip(spelled(plain), plain.tolist(), strict=True))
@@ -106,17 +120,19 @@ def _parsed(
     marks, _ = decimal_marks(strings(numerals[:5000] + plain), 1, decimal, ",")
     values = parse(strings(numerals), marks).tolist()
     known = {
-        word: Quantity(
-            _side(match["sign"] or match["plus"]), value, match["suffix"] or "", not match["space"]
-        )
+        word: _quantity(match, value)
         for (word, match), value in zip(matches.items(), values, strict=True)
         if np.isfinite(value)
     }
     return {c: {word: known[word] for word in c.words if word in known} for c in columns}
 
 
-def _side(sign: str) -> str:
-    return "" if sign in ("", "~", "≈") else ">" if sign[0] in ">≥+" else "<"
+def _quantity(match: re.Match[str], value: float) -> Quantity:
+    sign = match["sign"] or match["plus"]
+    side = "" if sign in ("", "~", "≈") else ">" if sign[0] in ">≥+" else "<"
+    if match["currency"] and not match["suffix"]:  # a unit that is written first
+        return Quantity(side, value, match["currency"], is_attached=False)
+    return Quantity(side, value, match["suffix"] or "", is_attached=not match["space"])
 
 
 def _unit(suffix: str) -> tuple[str, float] | None:

@@ -1,6 +1,6 @@
 """Reading the value that was meant."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +13,13 @@ from ..cells import Cells
 from . import vocabulary
 from .answers import read_answers
 from .field_codes import read_cover, read_genotypes
+from .label_values import is_quantity
 from .missing_codes import missing_codes
 from .scales import find_scales, keep_orders
 from .word_columns import WordColumn, row_place
 
 _MOST_PLACES = 3
+_AS_CODE = "for being a code that stands apart"
 
 
 @np.errstate(over="ignore")
@@ -48,6 +50,45 @@ def read_words(
     keep_orders(find_scales([WordColumn(cells, j, titles[j]) for j in labels]))
 
 
+@np.errstate(over="ignore")
+def read_label_words(cells: Cells, roles: Mapping[str, Role]) -> list[str]:
+    """The same for a file of labels, in which ordered words stay groups. Returns notes."""
+    from .quantities import read_quantities
+
+    columns = [
+        WordColumn(cells, j, title)
+        for j, (title, role) in enumerate(roles.items())
+        if role == "label" and j in cells.written
+    ]
+    scales = find_scales(columns)
+    keep_orders(scales)
+    others = [column for column in columns if column not in scales]
+    return read_quantities(cells, others, (), None, are_labels=True)
+
+
+def empty_label_codes(
+    cells: Cells, roles: Mapping[str, Role], kept: Collection[str] = ()
+) -> list[str]:
+    """Empty a code such as -999 in the labels that are quantities, unless `kept`. Returns notes."""
+    labels = [
+        j
+        for j, (title, role) in enumerate(roles.items())
+        if role == "label" and title not in kept and not cells.is_text(j)
+    ]
+    if not labels or is_sparse(cells.numbers):
+        return []
+    values, titles = cells.block(labels), [cells.titles[j] for j in labels]
+    codes = missing_codes(values, titles, np.fmin.reduce(values), np.fmax.reduce(values))
+    found = {labels[at]: rows for at, rows in codes.items() if is_quantity(cells, labels[at])}
+    if not found:
+        return []
+    note = _emptied(_AS_CODE, cells, roles, found)
+    cells.numbers = np.require(cells.numbers, requirements="W")
+    for index, rows in found.items():
+        cells.numbers[rows, index] = np.nan
+    return [note]
+
+
 def read_lone_answers(cells: Cells, reading: Reading, chosen: Mapping[str, Role]) -> Reading:
     """Even a few columns of answers are measured, if they are all that there is."""
     if "measurement" in reading.roles.values() or is_sparse(cells.numbers):
@@ -75,7 +116,7 @@ def measured_values(cells: Cells, reading: Reading) -> tuple[Table, list[str]]:
         columns = values.indices[places]
         infinite = {measured[j]: rows[columns == j] for j in np.unique(columns)[:1000].tolist()}
         if len(places):
-            notes.append(_emptied("for being infinite", cells, reading, infinite))
+            notes.append(_emptied("for being infinite", cells, reading.roles, infinite))
             values = values.copy()
             values.data[places] = np.nan
         return values, notes
@@ -84,11 +125,12 @@ def measured_values(cells: Cells, reading: Reading) -> tuple[Table, list[str]]:
     titles = [cells.titles[j] for j in measured]
     causes = {
         "for being infinite": {j: np.flatnonzero(np.isinf(values[:, j])) for j in endless},
-        "for being a code that stands apart": missing_codes(values, titles, lows, highs),
+        _AS_CODE: missing_codes(values, titles, lows, highs),
     }
     for cause, found in causes.items():
         if found:
-            notes.append(_emptied(cause, cells, reading, {measured[j]: found[j] for j in found}))
+            by_column = {measured[j]: rows for j, rows in found.items()}
+            notes.append(_emptied(cause, cells, reading.roles, by_column))
     if any(causes.values()) and (cells.keeps_rows or not values.flags.writeable):
         values = values.copy()  # They may be a program's own.
     for found in causes.values():
@@ -104,13 +146,13 @@ def stray_words(cells: Cells, reading: Reading) -> list[str]:
         for index, column in sorted(cells.written.items())
         if roles[index] == "measurement" and column.is_word.any()
     }
-    return [_emptied("for not being a number", cells, reading, strays)] if strays else []
+    return [_emptied("for not being a number", cells, reading.roles, strays)] if strays else []
 
 
-def _emptied(cause: str, cells: Cells, reading: Reading, found: dict[int, Array]) -> str:
+def _emptied(cause: str, cells: Cells, roles: Mapping[str, Role], found: dict[int, Array]) -> str:
     """A note that names the first of these cells, which are given as rows by column."""
-    titles, roles = list(reading.roles), list(reading.roles.values())
-    name = roles.index("name") if "name" in roles else None
+    titles = list(roles)
+    name = next((j for j, role in enumerate(roles.values()) if role == "name"), None)
     firsts = sorted((row, j) for j, rows in found.items() for row in rows[:_MOST_PLACES].tolist())
     places = [
         f'"{cells.text(j, slice(row, row + 1))[0][:40]}" in {row_place(cells, row, name)}, '
