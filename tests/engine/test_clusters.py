@@ -109,6 +109,13 @@ def test_a_survey_of_nothing_but_categories_has_its_classes_found():
     assert agreement(cluster(frame), truth) > 0.95
 
 
+def test_random_answers_to_a_few_questions_have_no_clusters():
+    rng, ways = np.random.default_rng(0), ["bus", "car", "train"]
+    for _ in range(6):
+        answers = rng.choice(ways, (400, 4), p=[0.5, 0.3, 0.2])
+        assert set(cluster(pl.DataFrame(answers)).labels) == {-1}
+
+
 def test_a_count_keeps_the_real_gaps_and_says_which_are_not():
     points, truth = blobs([120, 30], columns=2)
     points[truth == 0, 0] += np.linspace(0, 15, 120)

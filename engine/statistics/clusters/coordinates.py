@@ -23,6 +23,7 @@ class Sample:
     rows: Array  # of the space; one may come several times
     points: Array
     place: Callable[[Array], Array]  # from any rows of the space to their points
+    is_blurred: bool  # The points lie too far from their rows to say which cluster each is in.
 
 
 def sample_of(space: Space, rng: np.random.Generator) -> Sample:
@@ -40,7 +41,8 @@ def sample_of(space: Space, rng: np.random.Generator) -> Sample:
         # A few rows that each come many times are clusters, if very tight ones.
         rows, points = np.repeat(rows, _HEAP), np.repeat(points, _HEAP, axis=0)
         points = points + rng.normal(0, 1e-4 * points.std(), points.shape)
-    return Sample(rows, points, lambda some: place(some)[:, :axes])
+    is_blurred = bool(lattice and lattice.categories)
+    return Sample(rows, points, lambda some: place(some)[:, :axes], is_blurred)
 
 
 def euclidean_space(points: Array) -> Space:

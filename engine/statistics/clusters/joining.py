@@ -33,7 +33,7 @@ def labels_of_all(
         own = labels[closeness.argmax(axis=1)]
         found[some] = np.where(np.linalg.norm(points - means[own], axis=1) > limits[own], -1, own)
 
-    rest = np.delete(np.arange(rows), sampled)
+    rest = np.arange(rows) if sample.is_blurred else np.delete(np.arange(rows), sampled)
     in_parallel(join, [rest[span] for span in spans(len(rest), 256)], "Joining rows to clusters")
     return found
 

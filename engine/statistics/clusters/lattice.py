@@ -23,6 +23,7 @@ class Lattice:
     above: Array
     effects: Array  # columns x axes: how a change in a column moves a point
     is_whole: bool  # every column has steps, so that equal rows are to be expected
+    categories: list[tuple[slice, Array]]  # each one's columns, and its rows of indicators
 
     @classmethod
     def of(cls, space: Space, rows: Array, points: Array) -> "Lattice | None":
@@ -31,9 +32,9 @@ class Lattice:
         if space.points is None or space.points.shape[1] > most:
             return None
         table = dense(space.points[rows])
+        table, categories = table[:, np.ptp(table, axis=0) > 0], []
         if is_gower:
-            table = np.column_stack([_as_indicators(column) for column in table.T])
-        table = table[:, np.ptp(table, axis=0) > 0]
+            table, categories = _with_indicators(table)
         if table.shape[1] > 1 and all(len(np.unique(column)) == len(rows) for column in table.T):
             return None  # Whole rows may repeat, but no two others share a value.
         cells = np.array([_cells(column, space.weights[rows]) for column in table.T])
@@ -45,17 +46,39 @@ class Lattice:
         # Where many columns share each axis, their steps fill one another's spaces.
         leverage = np.einsum("ca,ac->c", effects, loadings)
         effects *= np.minimum(1, 1.5 * leverage)[:, None]
-        return cls(cells[:, 0].T, cells[:, 1].T, effects, bool(stepped.all()))
+        return cls(cells[:, 0].T, cells[:, 1].T, effects, bool(stepped.all()), categories)
 
     def dither(self, chosen: Array | slice, rng: np.random.Generator) -> Array:
-        return rng.uniform(-self.below[chosen], self.above[chosen]) @ self.effects
+        moves = rng.uniform(-self.below[chosen], self.above[chosen])
+        for columns, indicators in self.categories:
+            moves[:, columns] = _within_category(indicators[chosen], rng)
+        return moves @ self.effects
 
 
-def _as_indicators(column: Array) -> Array:
+def _with_indicators(table: Array) -> tuple[Array, list[tuple[slice, Array]]]:
     """Gower's categories are whole-number codes, and its other columns have a range of 1."""
-    if np.ptp(column) <= 1.5:
-        return column
-    return (column[:, None] == np.unique(column)[:_MOST_CATEGORIES]).astype(float)
+    is_category = np.ptp(table, axis=0) > 1.5
+    blocks, categories = [table[:, ~is_category]], []
+    for column in table.T[is_category]:
+        indicators = (column[:, None] == np.unique(column)[:_MOST_CATEGORIES]).astype(float)
+        start = sum(block.shape[1] for block in blocks)
+        categories.append((slice(start, start + indicators.shape[1]), indicators))
+        blocks.append(indicators)
+    return np.hstack(blocks), categories
+
+
+def _within_category(indicators: Array, rng: np.random.Generator) -> Array:
+    """Moves that turn the groups into the sectors of one round cloud, as in a multinomial probit.
+
+    Boxes about three or more groups would leave a hole in their midst.
+    """
+    rows, count = np.arange(len(indicators)), indicators.shape[1]
+    liking = rng.standard_normal(indicators.shape)
+    own, best = indicators.argmax(axis=1), liking.argmax(axis=1)
+    liking[rows, own], liking[rows, best] = liking[rows, best], liking[rows, own]
+    # At this size each group's mean stays where it was.
+    size = (count - 1) / (count * liking.max(axis=1).mean())
+    return size * liking - indicators
 
 
 def _cells(column: Array, weights: Array) -> Array:
