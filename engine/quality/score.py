@@ -80,7 +80,12 @@ def distances_to_judge(data: Any, result: Any, given: dict[str, Any]) -> Prepare
         return _prepared(data, given)
     own = result.fit.prepared
     turned = {"transpose": result.request.get("transpose")}
-    dataset = dataset_for(data, turned if own.recipe is None else turned | {"metric": "euclidean"})
+    if own.recipe is not None:
+        dataset = dataset_for(data, turned | {"metric": "euclidean"})
+    elif getattr(data, "ndim", None) == 1:  # Distances in condensed form, as `pdist` gives them.
+        dataset = dataset_for(data, {"metric": "precomputed"})
+    else:
+        dataset = dataset_for(data, turned)
     checked_coords(result.coords, len(dataset))
     is_unchanged = all(own.settings.get(name) == value for name, value in given.items())
     if is_unchanged and _is_data_of(dataset, own.data):

@@ -213,3 +213,9 @@ def test_trustworthiness_alone_of_a_wide_table_loses_no_precision(kind):
     }[kind]
     alone = score(points, points[:, :2], measures=["trustworthiness"])
     assert alone.items() <= score(points, points[:, :2], measures=RANKED).items()
+
+
+def test_a_map_is_scored_against_the_condensed_distances_that_made_it():
+    distances = pdist(gaussian(40, 4))
+    result = embed(distances, "classical-mds", metric="precomputed")
+    assert score(distances, result) == score(squareform(distances), result)
