@@ -13,6 +13,7 @@ from ..runtime.progress import report
 from ..wording import counted, listed
 from .blanks import Filling, choose_filling, filling_notes, may_have_blanks, without_codes
 from .columns import ColumnStats
+from .duplicates import distinct_rows
 from .plan import KINDS, Plan, transform_place
 from .profiles import fit_coding
 from .recipe import (
@@ -69,7 +70,7 @@ def fit_recipe(data: Dataset, plan: Plan) -> tuple[Recipe, Points, float, list[s
         work.make_dense()
     stats = work.stats()
     if not stats.varying.any() and not groups:
-        raise identical_rows(work.table.shape[0])
+        raise identical_rows(work.table.shape[0], data)
     scale, reasons = choose_scale(
         asked, metric, may_standardise and work.is_raw, stats, work.columns
     )
@@ -193,9 +194,15 @@ class _Work:
         return SCALE_STEPS.get(scale)
 
 
-def identical_rows(count: int) -> LowdimError:
+def identical_rows(count: int, data: Dataset) -> LowdimError:
     if count == 1:
         return LowdimError("The data has 1 row, and a map needs at least 2.", remedy="Add rows.")
+    if count == len(data) and len(distinct_rows(data.numbers)) > 1:
+        return LowdimError(
+            f"The steps and the distance make all {count:,} rows identical, so there is nothing "
+            "to map.",
+            remedy="Choose others. Jaccard and presence, for one, see only which values are zero.",
+        )
     return LowdimError(
         f"All {count:,} rows are identical, so there is nothing to map.",
         remedy="A map needs at least 2 distinct rows: check that the right columns were read.",

@@ -199,7 +199,7 @@ def _prepare_matrix(data: Dataset) -> Prepared:
     matrix = np.ascontiguousarray(data.numbers)
     unit = float(np.nanmax(matrix[:: max(1, len(matrix) // 50)])) or float(np.nanmax(matrix))
     if not unit:
-        raise identical_rows(len(matrix))
+        raise identical_rows(len(matrix), data)
     filled, prints = matrix, fingerprints(matrix)
     if gaps := int(np.isnan(matrix).sum()) // 2 if np.isnan(prints).any() else 0:
         filled, prints = np.nan_to_num(matrix, nan=-unit), None
@@ -215,7 +215,7 @@ def _prepare_matrix(data: Dataset) -> Prepared:
 def _merging_notes(data: Dataset, rows: RowMap, keeps_values: bool) -> list[str]:
     placed = int(np.count_nonzero(rows.targets >= 0))
     if len(rows) == 1:
-        raise identical_rows(placed)
+        raise identical_rows(placed, data)
     if placed == len(rows):
         return []
     if keeps_values and _merges_unlike_rows(data.numbers, rows):

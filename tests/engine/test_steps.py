@@ -366,3 +366,8 @@ def test_one_row_of_a_pandas_frame_is_matched_by_its_names():
 def test_pca_of_many_cells_has_genes_for_loadings():
     result = embed(table(counts(600, 60), "expression"), "pca")
     assert result.exhibits[0].names[0] == "c0" and result.fit.prepared.columns[0] == "PC 1"
+
+
+def test_a_distance_that_makes_the_rows_identical_is_named_as_the_cause():
+    with pytest.raises(LowdimError, match="the distance make all 40 rows identical"):
+        embed(np.arange(1.0, 121).reshape(40, 3), metric="jaccard")
