@@ -15,12 +15,10 @@ def quoted_for_windows(word: str) -> str:
     """The Command Prompt reads the line first, and then the program's C runtime."""
     if re.fullmatch(r"[\w=:./\\+-]+", word):
         return word
-    # The prompt expands %NAME% even within quotes, so such a % stands outside them, escaped.
-    parts = word.split("%") if word.count("%") > 1 else [word]
-    return "^%".join(_in_quotes(part) if part else "" for part in parts) or '""'
-
-
-def _in_quotes(text: str) -> str:
     # Backslashes are special only before a quote. A doubled quote leaves & and | within quotes.
-    text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text)
-    return '"' + text.replace('"', '""') + '"'
+    word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)
+    quoted = '"' + word.replace('"', '""') + '"'
+    if word.count("%") < 2:
+        return quoted
+    # The prompt expands %NAME% even within quotes. So these are hidden from it, and all else too.
+    return re.sub(r'["%^&|<>()]', r"^\g<0>", quoted)

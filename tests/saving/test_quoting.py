@@ -12,6 +12,7 @@ AWKWARD = [
     'back\\"slash',
     "10%",
     "%PATH%",
+    'a "b" & 50% c, (5%)',
     "$HOME's (old); `copy`",
     "данные 表.csv",
     "",
