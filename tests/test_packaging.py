@@ -28,5 +28,6 @@ def test_the_wheel_holds_every_module_and_resource(tmp_path):
 
 
 def test_the_engine_refuses_a_second_name():
-    attempt = subprocess.run([sys.executable, "-c", "import engine"], cwd=ROOT, capture_output=True)
+    script = "import sys; sys.path.insert(0, '.'); import engine"
+    attempt = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True)
     assert b"as lowdim.engine" in attempt.stderr

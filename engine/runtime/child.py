@@ -31,6 +31,10 @@ Emit = Callable[..., None]
 _POLL_SECONDS = 0.05
 # Threaded BLAS rounds by its thread count, and threads that spin would starve the window.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive"}
+# A bundled Python ignores PYTHONPATH as it starts.
+_START = """import os, runpy, sys
+sys.path[:] = os.environ["PYTHONPATH"].split(os.pathsep)
+runpy.run_module(sys.argv.pop(), run_name="__main__", alter_sys=True)"""
 
 
 def in_child(job: Callable[..., None] | str, stage: str, **arguments: Any) -> Iterator[Message]:
@@ -65,7 +69,7 @@ def start_module(
     # The child finds what this process finds, and nothing else in the current folder.
     path = os.pathsep.join(filter(None, sys.path))
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", name],
+        [sys.executable, "-P", "-c", _START, name],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -1,6 +1,5 @@
 """The process in which a library that may crash is called."""
 
-import os
 import subprocess
 import sys
 from importlib import import_module
@@ -26,7 +25,6 @@ def wait(emit):
 def jobs(tmp_path, monkeypatch):
     (tmp_path / "child_jobs.py").write_text(JOBS)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
     monkeypatch.setattr(child, "_idle", [])
     return import_module("child_jobs")
 

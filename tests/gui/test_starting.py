@@ -45,6 +45,7 @@ def test_stored_maps_are_shown_instead(user, tmp_path):
 
 def test_the_warm_up_waits_for_the_first_run(user, iris_csv, monkeypatch):
     results = []
+    monkeypatch.setattr(application, "has_bundled_kernels", lambda: False)
     monkeypatch.setattr(application, "start_warm_up", lambda: results.append(user.session.result))
     user.let_files_map_themselves()
     user.window.open_file(iris_csv)
