@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
 from .drawing.points.sprites import CROWD
-from .drawing.printing.figure import Drawing
+from .drawing.printing.drawing import Drawing
 from .drawing.screen.canvas import Canvas
 from .model.model import Model
 from .tasks.jobs import Jobs

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QDialog
 
 from ...engine.errors import LowdimError
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..model.model import Model
 from ..tasks.tasks import Tasks
 from ..widgets.builders import Action

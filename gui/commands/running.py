@@ -20,7 +20,7 @@ from ...engine.quality.compare import Entry, compare, suitable_methods
 from ...engine.quality.sweep import sweepable
 from ..dialogs.sweep import SweepDialog
 from ..drawing.frames import Snapshot, drawable
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.printing.settings import FigureSettings
 from ..model.model import Model
 from ..model.runs import RunRecord

@@ -17,7 +17,7 @@ from ...engine.quality.measures import MEASURES
 from ...engine.quality.sweep import Trial, sweepable, trials
 from ..drawing.frames import Snapshot
 from ..drawing.graphs import chart_graph
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.screen.plots import Plot
 from ..drawing.screen.thumbnail import thumbnail
 from ..model.model import Model

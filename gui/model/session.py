@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -139,9 +139,6 @@ class Session(QObject):
     def change_columns(self, data: Dataset, action: str) -> None:
         """Take `data`, which has the same rows. The runs stay: each keeps the data that it had."""
         self.change_undoably(action, self._set_columns, self.data, data)
-
-    def annotate(self, title: str, values: list[Any], action: str) -> None:
-        self.change_columns(replace(self.data, labels=self.data.labels | {title: values}), action)
 
     def _set_columns(self, data: Dataset) -> None:
         self.data, self.cache = data, self.cache.following(data)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QInputDialog, QMessageBox, QWidget
 
 from ...engine.errors import LowdimError
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..model.run_settings import RunSettings
 from ..widgets.builders import tooltip
 from ..widgets.theme import theme

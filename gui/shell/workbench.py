@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QSplitter, QWidget
 from ...engine.core.registry import all_methods
 from ..commands.all_commands import AllCommands
 from ..drawing.points.sprites import CROWD, compile_kernels
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.screen.canvas import Canvas
 from ..model.model import Model
 from ..panels.data import DataPanel

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ...engine.quality.dimension import Dimension, intrinsic_dimension
 from ...engine.wording import readable
 from ..drawing.graphs import chart_graph
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.screen.plots import Plot
 from ..model.model import Model
 from ..pane import View

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from ...engine.geometry.alignment import aligned
 from ..drawing.arrangement import Arrangement
 from ..drawing.frames import Snapshot
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.printing.maps import map_drawing
 from ..drawing.scenes.layers import ROOMY_NAMES, map_scene
 from ..drawing.screen.canvas import Canvas

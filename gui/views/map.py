@@ -12,7 +12,7 @@ from ...engine.arrays import Array
 from ...engine.preparing.prose import named_distance
 from ...engine.wording import counted
 from ..drawing.camera import Bounds
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.printing.maps import map_drawing
 from ..drawing.scenes.layers import map_scene
 from ..drawing.scenes.scene import Scene

@@ -13,7 +13,7 @@ from ...engine.preparing.prepare import Prepared
 from ...engine.wording import readable
 from ..drawing.graphs import Curve, Dots, Graph, chart_graph
 from ..drawing.marks.basic import Stroke
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.printing.graphs import graph_drawing
 from ..drawing.screen.plots import Plot
 from ..model.model import Model

@@ -13,7 +13,7 @@ from ...engine.core.registry import Aim, method_of
 from ...engine.quality.shepard import Shepard, shepard
 from ..drawing.graphs import Graph
 from ..drawing.marks.basic import Stroke
-from ..drawing.printing.figure import Drawing
+from ..drawing.printing.drawing import Drawing
 from ..drawing.scenes.staging import Highlight
 from ..drawing.screen.plots import Plot
 from ..drawing.shepard import FEW_PAIRS, has_same_units, shepard_graph

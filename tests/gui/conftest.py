@@ -96,6 +96,9 @@ class User:
         self.session.select(np.isin(np.arange(len(self.session.data)), rows))
         self.settle()
 
+    def add_label(self, title, values):
+        self.session.change_columns(self.session.data.with_label(title, values), "labelling")
+
     def pick_method(self, name, **values):
         self.settings.use(name, values)
 

@@ -121,7 +121,7 @@ def test_what_no_option_can_carry_goes_by_the_project(user, tmp_path, shell_word
     user.run("pca", dims=3)
     user.viewing.state.cameras.map.orbit(40, 10)
     if cause == "label":
-        user.session.annotate("mine", ["a", "b", "c"] * 20, "Label")
+        user.add_label("mine", ["a", "b", "c"] * 20)
         user.viewing.change(colour_by=("label", "mine"))
     else:
         user.select(range(2_500))

@@ -143,7 +143,7 @@ def test_the_legend_lists_all_its_groups_while_there_is_room(user):
     user.open_sample("iris")
     legend = user.bench.looks.legends["colour_by"].groups
     for count in (6, 4, 5):
-        user.session.annotate("plot", [f"plot {n % count}" for n in range(150)], "labelling")
+        user.add_label("plot", [f"plot {n % count}" for n in range(150)])
         user.viewing.change(colour_by=("label", "plot"))
         user.settle()
         user.pause(0.05)

@@ -35,7 +35,7 @@ def shown(new_user, monkeypatch):
 def test_closing_asks_nothing_hands_the_work_back_and_keeps_a_draft(shown, data):
     user, sent = shown(data)
     asked = user.answer("Cancel")
-    user.session.annotate("kept", ["yes"] * 150, "label")
+    user.add_label("kept", ["yes"] * 150)
     user.select([3, 4])
     user.start_slowly()
     user.window.close()

@@ -28,7 +28,7 @@ def busy_user(user, tmp_path):
     user.open(write(tmp_path / "data.csv", range(30)))
     user.with_file(labels, "File", "Add labels from a file")
     user.set_role(4, "Label")
-    user.session.annotate("picked", ["yes" if row < 3 else "" for row in range(30)], "label")
+    user.add_label("picked", ["yes" if row < 3 else "" for row in range(30)])
     user.viewing.change(colour_by=("label", "d"))
     user.run("pca", dims=3, scale="standard")
     return user

@@ -147,8 +147,6 @@ class DriversView(View):
             return "Stopped." if self.inquiry.was_stopped else "Fitting…"
         if not self._fits:
             return "There is nothing to fit. Join a file of labels to the data."
-        if self.model.arranging.panels:
-            return "Nothing is drawn while the map is split into panels."
         if self.viewing.colouring.shown is not None:
             return "The table includes hidden rows. The drawing fits those on show."
         return ""

@@ -11,7 +11,7 @@ from ....engine.core.exhibits import Links, Net
 from ....engine.geometry.unrolling import Unrolling
 from ...drawing.camera import Bounds
 from ...drawing.points.sprites import FLUID_ROWS
-from ...drawing.printing.figure import Drawing
+from ...drawing.printing.drawing import Drawing
 from ...drawing.printing.maps import scene_drawing
 from ...drawing.scenes.data_axes import USUAL, DataAxes, known_picks, picked_axes, usual_axes
 from ...drawing.scenes.layers import original_scene

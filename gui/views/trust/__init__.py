@@ -8,7 +8,7 @@ from ....engine.errors import LowdimError
 from ....engine.statistics.resampling.shuffled import Baseline, baseline_among, shuffles
 from ....engine.wording import counted
 from ...drawing.graphs import chart_graph
-from ...drawing.printing.figure import Drawing
+from ...drawing.printing.drawing import Drawing
 from ...drawing.screen.plots import Plot
 from ...model.model import Model
 from ...model.runs import RunRecord
