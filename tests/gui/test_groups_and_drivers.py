@@ -210,7 +210,7 @@ def test_the_tabs_follow_the_legend(study, tmp_path):
     assert set(crosses(study)) == {"visit: baseline", "visit: second"}
     study.model.arranging.change(split_by=("label", "side"))
     study.settle()
-    assert "panels" in drivers.message.text()
+    assert set(crosses(study)) == {"visit: baseline", "visit: second"}
 
 
 def test_an_answer_does_not_outlive_its_rows(study):
