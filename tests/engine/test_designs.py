@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lowdim.engine import (
-    group_test,
-)
+from lowdim.engine import group_test
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.statistics import shuffles
 from lowdim.engine.statistics.designs import Design

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from lowdim.engine import sample
 from lowdim.gui.dialogs.reading import ReadingDialog
 from lowdim.gui.model import drafts
+from lowdim.gui.pane import View
 from lowdim.gui.shell.application import make_application
 from lowdim.gui.shell.window import MainWindow
 
@@ -63,7 +64,13 @@ class User:
     def settle(self):
         for _ in range(2):
             self.pause(0.002)
-            self.until(lambda: not self.window.jobs.busy())
+            self.until(self.is_idle)
+
+    def is_idle(self):
+        if self.window.jobs.busy():
+            return False
+        # On large data a view waits a little before it refreshes.
+        return not any(view._soon.isActive() for view in self.window.findChildren(View))
 
     def choose(self, *names):
         """Follow a path through the menus."""
