@@ -116,7 +116,10 @@ def run_application(argv: Sequence[str] | None) -> int:
         window.open_file(file)
     window.show()
     warm_up_once_idle(window)
-    return QApplication.exec()
+    status = QApplication.exec()
+    # A timer may have started a job since the window closed, and Qt aborts if one is left running.
+    window.jobs.finish()
+    return status
 
 
 def warm_up_once_idle(window: MainWindow) -> None:

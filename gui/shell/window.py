@@ -274,8 +274,7 @@ class MainWindow(QMainWindow):
             workbench.commands.views.presenting.trigger()
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
-        self.jobs.cancel_passing()
-        self.jobs.wait()
+        self.jobs.finish()
         if workbench:
             workbench.shut_down()
 

@@ -127,7 +127,9 @@ class Jobs(QObject):
     def titled(self) -> list[Job]:
         return [job for job in self._lanes.values() if job.title]
 
-    def wait(self) -> None:
+    def finish(self) -> None:
+        """Let the jobs that write files end, and stop the others."""
+        self.cancel_passing()
         for job in self._alive:
             job.wait()
 

@@ -69,3 +69,26 @@ print(*sys.modules)
     loaded = set(subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split())
     slow = {"scipy.linalg", "scipy.sparse", "scipy.special", "OpenGL", "qtawesome", "h5py"}
     assert "pyqtgraph" in loaded and not loaded & slow
+
+
+_LATE_JOB = """
+import sys, time
+from PySide6.QtCore import QSettings, QStandardPaths, QTimer
+from lowdim.gui import app
+from lowdim.gui.shell import application
+
+def close_and_start_a_job(window):
+    def act():
+        window.close()
+        window.jobs.start("late", lambda: time.sleep(1))
+    QTimer.singleShot(0, act)
+
+QStandardPaths.setTestModeEnabled(True)
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+application.warm_up_once_idle = close_and_start_a_job
+sys.exit(app.main([]))
+"""
+
+
+def test_a_job_that_starts_as_the_window_closes_does_not_crash_it():
+    subprocess.run([sys.executable, "-c", _LATE_JOB], check=True, timeout=120)
