@@ -306,9 +306,9 @@ def test_rows_that_are_not_on_the_map_stretch_no_ramp_and_are_in_no_legend(qapp)
     assert colouring.span == (1, 3)
 
 
-@pytest.mark.parametrize("values", [[*range(1, 50), np.nan], [*"abc", ""]])
-def test_a_figure_takes_the_colours_for_white_paper_whatever_the_theme(values):
+@pytest.mark.parametrize(("values", "least"), [([*range(1, 50), np.nan], 40), ([*"abc", ""], 20)])
+def test_a_figure_takes_the_colours_for_white_paper_whatever_the_theme(values, least):
     source, mass = Source(table(mass=values)), ("label", "mass")
     light, dark = (colouring_from(source, Style(), mass, is_dark=one) for one in (False, True))
-    assert np.abs(dark.colours.astype(int) - light.colours).max() > 20
+    assert np.abs(dark.colours.astype(int) - light.colours).max() > least
     assert np.array_equal(dark.for_print().colours, light.colours)
