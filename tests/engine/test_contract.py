@@ -18,6 +18,7 @@ from lowdim.engine.core.run import start_run
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.preparing.cache import PreparedCache
 from lowdim.engine.runtime.progress import Stopped, listening
+from made_data import gaussian
 
 METHODS = all_methods()
 pytestmark = pytest.mark.parametrize("name", METHODS)
@@ -49,10 +50,6 @@ def mapped_unless_too_small(data, name, **params):
     except LowdimError as error:
         assert "at least" in str(error) or error.parameter == "dims"
         return None
-
-
-def gaussian(rows, columns):
-    return np.random.default_rng(0).normal(size=(rows, columns))
 
 
 def labelled(points):

@@ -8,22 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowdim.engine import group_test
-from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.statistics import shuffles
 from lowdim.engine.statistics.designs import Design
 from lowdim.engine.statistics.terms import Term
-
-
-def texts(values):
-    return [f"g{value}" for value in values]
-
-
-def labelled(values, **labels):
-    return replace(as_dataset(values), labels=labels, own_labels=None)
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
+from made_data import gaussian, labelled, texts
 
 
 def null_case(name, rng):

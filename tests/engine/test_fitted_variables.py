@@ -16,14 +16,7 @@ from lowdim.engine import (
 )
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.statistics.species import species_scores
-
-
-def labelled(values, **labels):
-    return replace(as_dataset(values), labels=labels, own_labels=None)
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
+from made_data import gaussian, labelled
 
 
 @pytest.fixture

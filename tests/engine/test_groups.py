@@ -2,7 +2,6 @@
 
 import json
 import math
-from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -19,22 +18,10 @@ from lowdim.engine import (
     group_test,
     save_project,
 )
-from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.runtime.progress import Stopped, listening
 from lowdim.engine.statistics import shuffles
 from lowdim.gui.cli import main
-
-
-def texts(values):
-    return [f"g{value}" for value in values]
-
-
-def labelled(values, **labels):
-    return replace(as_dataset(values), labels=labels, own_labels=None)
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
+from made_data import gaussian, labelled, texts
 
 
 def plain_f(points, groups):

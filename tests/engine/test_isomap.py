@@ -14,16 +14,13 @@ from lowdim.engine import LowdimError, embed, iterate
 from lowdim.engine.core.exhibits import Chart, Links
 from lowdim.engine.data.samples import sample
 from lowdim.engine.geometry.geodesics import shortest_path
+from made_data import gaussian
 
 TEXTBOOK = {"geodesics": "shortest-path"}
 
 
 def roll(size=700, noise=0.0, seed=0):
     return sample("swiss-roll", size, noise, seed).numbers
-
-
-def gaussian(rows, columns):
-    return np.random.default_rng(0).normal(size=(rows, columns))
 
 
 def links(result):

@@ -10,10 +10,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from lowdim.engine import LowdimError, embed, load
 from lowdim.engine.linalg import eigenpairs as eigen
 from lowdim.engine.runtime.threads import serial_blas
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
+from made_data import gaussian
 
 
 def manhattan(points):

@@ -12,10 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from lowdim.engine import embed, iterate, load
 from lowdim.engine.geometry.space import MatrixSpace
 from lowdim.engine.optimise.monotone_ranking import Ranking
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
+from made_data import gaussian
 
 
 def kruskal(distances, coords):

@@ -18,12 +18,9 @@ from lowdim.engine.preparing.prepare import prepare
 from lowdim.engine.quality.assess import assess, point_errors
 from lowdim.engine.quality.measures import MEASURES
 from lowdim.engine.quality.shepard import shepard, true_and_false_neighbours
+from made_data import gaussian
 
 RANKED = ["trustworthiness", "continuity", "rnx_auc", "topology_qm"]
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
 
 
 def ranks(distances):

@@ -11,12 +11,9 @@ from lowdim.engine import LowdimError, embed, iterate, load
 from lowdim.engine.data.coerce import as_dataset
 from lowdim.engine.methods.sammon.steepest_descent import SammonError
 from lowdim.engine.preparing.prepare import prepare
+from made_data import gaussian
 
 OPTIMIZERS = pytest.mark.parametrize("optimizer", ["fast", "classic"])
-
-
-def gaussian(rows, columns, seed=0):
-    return np.random.default_rng(seed).normal(size=(rows, columns))
 
 
 def stress(distances, coords):
